@@ -1,0 +1,1 @@
+"""The rules by which a worker revises a strategy."""

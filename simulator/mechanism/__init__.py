@@ -1,0 +1,1 @@
+"""Estimate, train, compare and score: the same code for simulated and real labels."""

@@ -1,0 +1,1 @@
+"""Tasks, who gets them, and how workers answer."""

@@ -1,0 +1,20 @@
+"""Random streams keyed by purpose, so that results do not depend on how work is split."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    TASKS = 0
+    ASSIGNMENT = 1
+    NOISE = 2
+    MECHANISM = 3
+    SEATING = 4
+    REVISION = 5
+    STARTS = 6
+    SHORTCUT = 7
+
+
+def stream(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(int(purpose), *key)))
