@@ -1,0 +1,1 @@
+"""Scenario files and users' tables, read and checked."""

@@ -1,0 +1,1 @@
+"""Real labels, as platforms export them, with their features and gold."""

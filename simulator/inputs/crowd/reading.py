@@ -1,0 +1,128 @@
+"""One or more exports to clean labels, with an account of what was dropped."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from simulator.arrays import Bools, Floats, Ints, ratio
+from simulator.errors import InputError, require
+from simulator.inputs import limits
+from simulator.inputs.crowd.layouts import read_export
+from simulator.inputs.crowd.options import CrowdOptions, Files, paths_of
+from simulator.inputs.crowd.side_tables import MISSING_FIX, read_features, read_gold
+from simulator.inputs.tables.classes import Classes, canonical_column
+from simulator.inputs.tables.features import incomplete
+from simulator.inputs.tables.table import Table
+from simulator.world.labels import Gold, Labels
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Tasks, workers and labels are in order of id, so the order of rows changes nothing."""
+
+    name: str
+    labels: Labels
+    task_ids: pd.Index
+    worker_ids: pd.Index
+    classes: Classes
+    features: Floats | None
+    gold: Gold
+    assignments: dict[str, str]  # one MTurk assignment of each worker
+    dropped: dict[str, int]
+    notes: list[str]
+
+    def counts(self) -> dict[str, int]:
+        features = 0 if self.features is None else len(self.features)
+        sizes = (len(self.labels.task), self.labels.tasks, self.labels.workers, features, len(self.gold.task))
+        return dict(zip(("labels", "tasks", "workers", "features", "gold"), sizes, strict=True))
+
+
+def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
+    paths = paths_of(files)
+    exports = [read_export(path, options) for path in paths]
+    notes = [export.note for export in exports if export.note]
+    names = [export.answers.file for export in exports]
+    joined = pd.concat([export.answers.frame for export in exports], keys=names)
+    table = Table(", ".join(names), joined.fillna("") if len(exports) > 1 else joined)
+    dropped = {"rejected": sum(export.rejected for export in exports)}
+    table = _drop(table, (table.frame["label"] == "").to_numpy(), "blank", dropped)
+    require(
+        len(table.frame) <= limits.LABELS, f"{table.file}: over the limit of {limits.LABELS:,} labels. Split the batch."
+    )
+    for column in ("task", "worker"):
+        table.require_filled(column, "Fill it in, or delete the row.")
+    classes = Classes.among(table, "label", None if options.positive is None else str(options.positive), "--positive")
+    table = _without_repeats(table, options.conflicts, dropped)
+    task, task_ids = _coded(table.frame["task"])
+    features = read_features(table, task_ids, options, notes)
+    if features is not None and (lacking := incomplete(features)).any():
+        if options.missing_features == "error":
+            table.require_none(lacking[task], "task {} lacks features, or some of them", MISSING_FIX, "task")
+        if options.missing_features == "drop":
+            table, features = _drop(table, lacking[task], "without_features", dropped), features[:, ~lacking]
+            task, task_ids = _coded(table.frame["task"])
+        else:
+            means = ratio(np.nansum(features, axis=1), np.isfinite(features).sum(axis=1))
+            features = np.where(np.isnan(features), means[:, None], features)
+            notes.append(f"Missing features of {lacking.sum():,} tasks were filled with average values.")
+    worker, worker_ids = _coded(table.frame["worker"])
+    require(
+        2 <= len(worker_ids) <= limits.WORKERS,
+        f"{table.file} has {len(worker_ids):,} workers; the limit is at least 2 and at most {limits.WORKERS:,}. "
+        "Check --worker.",
+    )
+    if worker_ids.str.casefold().has_duplicates:
+        notes.append("Some worker ids differ only in letter case. Ids are text, so they count as different workers.")
+    order = np.argsort(task * len(worker_ids) + worker)
+    labels = Labels(task[order], worker[order], classes.read(table, "label")[order], len(task_ids), len(worker_ids))
+    gold = read_gold(table, task_ids, options, classes)
+    return Crowd(
+        paths[0].stem, labels, task_ids, worker_ids, classes, features, gold, _assignments(table), dropped, notes
+    )
+
+
+def _coded(ids: pd.Series) -> tuple[Ints, pd.Index]:
+    codes, distinct = pd.factorize(ids)
+    # Python sorts text several times faster than NumPy sorts objects.
+    names = distinct.tolist()
+    order = np.array(sorted(range(len(names)), key=names.__getitem__))
+    return np.argsort(order)[codes], distinct[order]
+
+
+def _drop(table: Table, unwanted: Bools, reason: str, dropped: dict[str, int]) -> Table:
+    dropped[reason] = int(unwanted.sum())
+    require(not unwanted.all(), f"{table.file}: no answers are left; dropped: {dropped}. Check --label and the file.")
+    return table.where(~unwanted)
+
+
+def _without_repeats(table: Table, conflicts: str, dropped: dict[str, int]) -> Table:
+    task, worker, answer = (
+        pd.factorize(c)[0] for c in (table.frame["task"], table.frame["worker"], canonical_column(table.frame["label"]))
+    )
+    pair = pd.Series(task * (worker.max() + 1) + worker)
+    if pair.is_unique:
+        dropped["repeated"] = 0
+        return table
+    repeated = (
+        pd.DataFrame({"pair": pair, "answer": answer})
+        .duplicated(keep="last" if conflicts == "last" else "first")
+        .to_numpy()
+    )
+    table, pair = _drop(table, repeated, "repeated", dropped), pair[~repeated]
+    clashing = pair.duplicated(keep={"last": "last", "drop": False}.get(conflicts, "first")).to_numpy()
+    if conflicts == "error" and clashing.any():
+        second = int(clashing.argmax())
+        first, row = int((pair == pair.iloc[second]).argmax()), table.frame.iloc[second]
+        raise InputError(
+            f"{table.place(second)}: worker '{row['worker']}' answers '{row['label']}' to task '{row['task']}', but "
+            f"'{table.frame['label'].iloc[first]}' in {table.place(first)}. Pass --conflicts first, last or drop."
+        )
+    return _drop(table, clashing, "conflicting", dropped)
+
+
+def _assignments(table: Table) -> dict[str, str]:
+    if "assignment" not in table.frame:
+        return {}
+    known = table.frame[table.frame["assignment"] != ""].sort_values("assignment").drop_duplicates("worker")
+    return dict(zip(known["worker"], known["assignment"], strict=True))

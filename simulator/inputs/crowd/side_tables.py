@@ -1,0 +1,116 @@
+"""Features, texts and gold, each matched to the labelled tasks."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from simulator.arrays import Floats
+from simulator.errors import InputError, require
+from simulator.inputs import limits
+from simulator.inputs.crowd.layouts import LAYOUTS, is_column
+from simulator.inputs.crowd.options import CrowdOptions, File
+from simulator.inputs.tables.classes import Classes
+from simulator.inputs.tables.features import feature_rows
+from simulator.inputs.tables.reading import read_table
+from simulator.inputs.tables.table import Table
+from simulator.world.labels import Gold
+
+TEXT_DIMENSIONS = 50
+_TRUTH_COLUMNS = ("label", "gold", "truth")
+MISSING_FIX = "Add them, or pass --missing-features drop (leave those tasks out) or mean (use average values)."
+
+
+def read_features(answers: Table, tasks: pd.Index, options: CrowdOptions, notes: list[str]) -> Floats | None:
+    """A column per task, with NaN where something is missing."""
+    if options.features:
+        table = _by_task(options.features, tasks, options)
+        truths = [name for name in map(table.find, _TRUTH_COLUMNS) if name]
+        notes += [
+            f"Column '{name}' of {table.file} looks like an answer, so it is not used as a feature." for name in truths
+        ]
+        table = _one_row_each(table, "features")
+        known = feature_rows(table, [name for name in table.frame.columns if name not in ("task", *truths)])
+    elif options.texts:
+        table = answers if is_column(options.texts) else _by_task(options.texts, tasks, options, ("text",))
+        table = _one_row_each(_filled(table, "text"), "texts")
+        table = Table(table.file, table.frame.sort_values("task"))
+        known = _text_features(table)
+    else:
+        return None
+    cells = len(known) * len(tasks)
+    require(
+        cells <= limits.FEATURE_CELLS, f"{table.file} is over the limit of {limits.FEATURE_CELLS:,} task-feature cells."
+    )
+    features = np.full((len(known), len(tasks)), np.nan)
+    features[:, tasks.get_indexer(table.frame["task"])] = known
+    return features
+
+
+def read_gold(answers: Table, tasks: pd.Index, options: CrowdOptions, classes: Classes) -> Gold:
+    """From the export's own column and from --gold; where both have a task they must agree."""
+    found = {}
+    if "gold" in answers.frame:
+        found[answers.file] = _filled(answers, "gold")
+    if options.gold and not is_column(options.gold):
+        table = _by_task(options.gold, tasks, options, ("gold", *_TRUTH_COLUMNS, options.label or "label"))
+        found[table.file + " "] = _filled(table, "gold")
+    if not found:
+        return Gold(np.empty(0, dtype=int), np.empty(0, dtype=bool))
+    parts = [pd.DataFrame({"task": t.frame["task"], "truth": classes.read(t, "gold")}) for t in found.values()]
+    for part, table in zip(parts, found.values(), strict=True):
+        part.index = pd.MultiIndex.from_tuples(
+            [i if isinstance(i, tuple) else (table.file, i) for i in part.index], names=[0, 1]
+        )
+    frame = _one_row_each(Table("gold", pd.concat(parts)), "gold").frame.sort_values("task")
+    return Gold(tasks.get_indexer(frame["task"]), frame["truth"].to_numpy(dtype=bool))
+
+
+def _by_task(file: File, tasks: pd.Index, options: CrowdOptions, value: tuple[str, ...] = ()) -> Table:
+    """The rows of labelled tasks, with the id column named task. With `value`, only that one other column,
+    which has one of those names or stands alone, and is given the first."""
+    ids = [options.task or "task", "task", *(layout.task for layout in LAYOUTS)]
+    table = read_table(Path(file), expect=[*ids, *value], encoding=options.encoding)
+    key = next(filter(None, map(table.find, ids)), None) or table.require("task", "--task")
+    others = [name for name in table.frame.columns if name != key and name != "task"]
+    frame = table.frame[[key, *others]].set_axis(["task", *others], axis=1)
+    if value:
+        column = others[0] if len(others) == 1 else next(filter(None, map(table.find, value)), None)
+        frame = table.frame[[key, column or table.require(value[0])]].set_axis(["task", value[0]], axis=1)
+    wanted = frame["task"].isin(tasks).to_numpy()
+    require(
+        wanted.any(),
+        f"{file}: none of its tasks (such as '{frame['task'].iloc[0]}') is among the labels' (such as '{tasks[0]}'). "
+        "Ids are compared as text; --task chooses the labels' id column.",
+    )
+    return Table(table.file, frame).where(wanted)
+
+
+def _filled(table: Table, column: str) -> Table:
+    return Table(table.file, table.frame[["task", column]]).where((table.frame[column] != "").to_numpy())
+
+
+def _one_row_each(table: Table, what: str) -> Table:
+    if table.frame["task"].is_unique:
+        return table
+    distinct = table.where(~table.frame.duplicated().to_numpy())
+    again = distinct.frame["task"].duplicated().to_numpy()
+    distinct.require_none(again, f"task {{}} appears again with other {what}", "Keep one of the rows.", "task")
+    return distinct
+
+
+def _text_features(table: Table) -> Floats:
+    """TF-IDF, reduced by a truncated SVD."""
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    try:
+        weights = TfidfVectorizer(sublinear_tf=True).fit_transform(table.frame["text"])
+    except ValueError as error:
+        raise InputError(f"{table.file}: the texts have no words. Check --texts, or leave it out.") from error
+    if weights.shape[1] <= TEXT_DIMENSIONS:
+        return np.asarray(weights.toarray().T)
+    with np.errstate(invalid="ignore", divide="ignore"):  # identical texts have no variance to explain
+        reduced = TruncatedSVD(TEXT_DIMENSIONS, random_state=0).fit_transform(weights).T
+    # Directions that hold only rounding would be blown up when features are standardised.
+    return np.asarray(reduced * (reduced.std(axis=1, keepdims=True) > 1e-9))

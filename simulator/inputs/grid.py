@@ -1,0 +1,106 @@
+"""The cells of a sweep: every combination of some keys' values."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from simulator.errors import InputError, require
+from simulator.inputs import limits
+from simulator.inputs.draft import Override, Overrides, key_path, split_assignment
+from simulator.inputs.scenario import Scenario, build
+from simulator.inputs.yaml_text import parse, plain
+
+_RANGE = re.compile(r"\s*(linspace|logspace)\s*\((.*)\)\s*", re.DOTALL)
+_TOO_MANY = f"over the limit of {limits.REPEATS:,} sweep cells. Use fewer values."
+
+
+@dataclass(frozen=True)
+class Grid:
+    scenario: Scenario
+    axes: dict[str, list[Any]]
+    flag: str  # where the axes came from, for messages
+
+    def __len__(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    def points(self) -> Iterator[dict[str, Any]]:
+        """Each cell's values, with the last key changing fastest."""
+        for values in product(*self.axes.values()):
+            yield dict(zip(self.axes, values, strict=True))
+
+    def cell(self, point: Mapping[str, Any]) -> Scenario:
+        overrides = [Override(key_path(key, self.flag), value, self.flag) for key, value in point.items()]
+        try:
+            return build(self.scenario.draft.changed(overrides))
+        except InputError as error:
+            raise InputError(f"{error} (In the cell {describe(point)}.)") from error
+
+
+def describe(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in point.items())
+
+
+def read_grid(scenario: Scenario, vary: Overrides | None) -> Grid:
+    """The grid that `vary` gives or, without it, the scenario's `sweep:` block."""
+    if isinstance(vary, Mapping):
+        pairs = list(vary.items())
+    else:
+        pairs = [split_assignment(text, "--vary") for text in ([vary] if isinstance(vary, str) else vary or ())]
+    flag = "--vary" if pairs else "sweep:"
+    pairs = pairs or list((scenario.settings.sweep or {}).items())
+    require(pairs, "Nothing to vary. Add --vary KEY=a,b,c, or a sweep: block to the scenario.")
+    axes: dict[str, list[Any]] = {}
+    for written, values in pairs:
+        key = ".".join(key_path(written, flag))
+        require(key not in axes, f"{flag} {key}: this key is varied twice. Give all its values at once.")
+        try:
+            axes[key] = _values(values)
+            require(math.prod(map(len, axes.values())) <= limits.REPEATS, f"the grid is {_TOO_MANY}")
+        except InputError as error:
+            if flag == "--vary":
+                raise InputError(f"--vary {key}: {error}") from error
+            raise scenario.draft.refuse(("sweep", written), str(error)) from error
+    return Grid(scenario, axes, flag)
+
+
+def _values(given: Any) -> list[Any]:
+    if isinstance(given, str) and (spaced := _RANGE.fullmatch(given)):
+        values = _spaced(spaced[1], spaced[2])
+    elif isinstance(given, str):
+        require("space(" not in given, "write a range as linspace(start, stop, count), and quote it in a shell.")
+        values = parse(f"[{given}]", "the list")[0]
+        require(isinstance(values, list), "write the values with commas between them.")
+        values = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    else:
+        values = plain(given) if isinstance(plain(given), list) else [plain(given)]
+    require(values, "there are no values. Write a,b,c or linspace(start, stop, count).")
+    require(
+        len(set(map(repr, values))) == len(values),
+        "a value is repeated. List each once, with a point for decimals (0.1,0.2).",
+    )
+    return list(values)
+
+
+def _spaced(kind: str, arguments: str) -> list[float]:
+    usage = f"write {kind}(start, stop, count), with a whole count of 1 or more."
+    try:
+        start, stop, count = map(float, arguments.split(","))
+    except ValueError:
+        raise InputError(usage) from None
+    require(count.is_integer() and count >= 1, usage)
+    require(count <= limits.REPEATS, f"{kind} is {_TOO_MANY}")
+    if kind == "logspace":
+        require(
+            abs(start) <= 18 and abs(stop) <= 18,
+            "logspace takes powers of ten, as in NumPy: logspace(2, 4, 3) is 100, 1000, 10000.",
+        )
+    require(abs(start) < 1e19 and abs(stop) < 1e19, "the ends must be finite and below 1e19.")
+    values = (np.logspace if kind == "logspace" else np.linspace)(start, stop, int(count))
+    # Rounding makes 0.3 the same cell whether it was typed or computed.
+    rounded = [float(f"{value:.12g}") for value in values]
+    return [int(value) for value in rounded] if all(map(float.is_integer, rounded)) else rounded

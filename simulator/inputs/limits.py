@@ -1,0 +1,10 @@
+"""The sizes past which input is refused."""
+
+SCENARIO_BYTES = 1_000_000
+SCENARIO_LEVELS = 20
+SCENARIO_NODES = 100_000
+LABELS = 10_000_000
+FEATURE_CELLS = 200_000_000
+WORKERS = 100_000
+REPEATS = 1_000_000  # replications, rounds, samples, starts or sweep cells
+TABLE_BYTES = 2_000_000_000

@@ -1,0 +1,106 @@
+"""The tasks that a scenario names: synthetic, from scikit-learn, or a user's table."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from simulator.errors import InputError, require, suggest
+from simulator.inputs import limits
+from simulator.inputs.draft import Draft
+from simulator.inputs.schema import Settings
+from simulator.inputs.text import check_file
+from simulator.world.randomness import Purpose, stream
+from simulator.world.shortcut import with_visible_shortcut
+from simulator.world.tasks import GaussianTasks, TableTasks, Tasks, TaskSource
+
+BUILT_IN = ("gaussian", "breast_cancer", "digits")
+
+
+def table_path(draft: Draft, settings: Settings) -> Path | None:
+    if settings.tasks.source in BUILT_IN:
+        return None
+    folder = Path.cwd() if _set_from_outside(draft) else draft.folder
+    try:
+        return (folder / Path(settings.tasks.source).expanduser()).resolve()
+    except (ValueError, RuntimeError, OSError) as error:
+        raise draft.refuse("tasks.source", f"this is not a usable path: {error}.") from error
+
+
+def _set_from_outside(draft: Draft) -> bool:
+    return draft.override_of(("tasks", "source")) is not None
+
+
+def task_source(draft: Draft, settings: Settings) -> TaskSource:
+    tasks, shortcut = settings.tasks, settings.shortcut
+    column = shortcut.column if shortcut else None
+    if column and tasks.source in BUILT_IN:
+        raise draft.refuse("shortcut.column", "needs a table of tasks. Set tasks.source, or remove column.")
+    source: TaskSource
+    if tasks.source == "gaussian":
+        source = GaussianTasks(tasks.prior, tasks.features, tasks.predictability)
+    else:
+        source = _table(draft, settings, column)
+        rows = len(source.rows.truth)
+        if "count" in tasks.model_fields_set and tasks.count > rows:
+            raise draft.refuse("tasks.count", f"the table has only {rows} rows. Lower count, or remove it.")
+    if not shortcut or column or not shortcut.visible:
+        return source
+    try:
+        return _tilted(source, shortcut.accuracy, settings.seed)
+    except InputError as error:
+        raise draft.refuse("shortcut.accuracy", str(error)) from error
+
+
+def _table(draft: Draft, settings: Settings, column: str | None) -> TableTasks:
+    tasks, path = settings.tasks, Path(settings.tasks.source)
+    if tasks.source in BUILT_IN:
+        return _scikit_learn_table(tasks.source)
+    try:
+        require(path.suffix or path.is_file(), f"'{path.name}' is no table's path. {suggest(path.name, BUILT_IN)}")
+        check_file(path, limits.TABLE_BYTES)
+        state = path.stat()
+        version = (state.st_mtime_ns, state.st_ctime_ns, state.st_size)
+        return _users_table(path, version, tasks.label, tasks.positive, tasks.encoding, column)
+    except (InputError, OSError) as error:
+        raise draft.refuse("tasks.source", str(error)) from error
+
+
+@lru_cache(maxsize=8)
+def _tilted(source: TaskSource, accuracy: float, seed: int) -> TaskSource:
+    return with_visible_shortcut(source, accuracy, stream(seed, Purpose.SHORTCUT))
+
+
+@lru_cache
+def _scikit_learn_table(name: str) -> TableTasks:
+    from sklearn.datasets import load_breast_cancer, load_digits
+
+    features, target = (load_digits if name == "digits" else load_breast_cancer)(return_X_y=True)
+    truth = target >= 5 if name == "digits" else target == 0  # class 0 is malignant
+    return TableTasks(Tasks(np.ascontiguousarray(features.T), truth, truth))
+
+
+@lru_cache(maxsize=4)
+def _users_table(
+    path: Path, version: object, label: str, positive: str | None, encoding: str | None, column: str | None
+) -> TableTasks:
+    """`version` is here to key the cache: a sweep asks for the same table in every cell."""
+    from simulator.inputs.tables.classes import Classes
+    from simulator.inputs.tables.features import feature_rows, incomplete
+    from simulator.inputs.tables.reading import read_table
+
+    table = read_table(path, expect=[label], encoding=encoding)
+    answers = [table.require(label, "tasks.label")]
+    answers += [table.require(column, "shortcut.column")] if column else []
+    for name in answers:
+        table.require_filled(name, "Fill it in, or delete the row.")
+    classes = Classes.among(table, answers[0], positive, "tasks.positive")
+    truth, shortcut = classes.read(table, answers[0]), classes.read(table, answers[-1])
+    require(
+        truth.any() and not truth.all(),
+        f"{path}: column '{answers[0]}' has only one class. A table needs both positive and negative rows.",
+    )
+    names = [name for name in table.frame.columns if name not in (*answers, table.find("task"))]
+    features = feature_rows(table, names)
+    table.require_none(incomplete(features), "a feature is missing", "Fill it in, or delete the row.")
+    return TableTasks(Tasks(features, truth, shortcut))
