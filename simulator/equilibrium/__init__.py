@@ -1,0 +1,1 @@
+"""Payoffs, verdicts, dynamics and closed-form limits."""

@@ -1,0 +1,64 @@
+"""Where workers go when they revise their strategies round by round."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.arrays import Floats
+from simulator.inputs.scenario import Scenario
+from simulator.market import open_market
+
+MAJORITY = 0.9  # the share at which a crowd counts as playing one strategy
+
+
+@dataclass(frozen=True)
+class History:
+    """A row per round, from round 0. Shares are [round, strategy]."""
+
+    shares: Floats  # among all workers
+    free_shares: Floats  # among those who are not fixed
+    pay: Floats
+    machine_accuracy: Floats
+    label_accuracy: Floats
+    outcome: str
+
+
+def play(scenario: Scenario, start: dict[str, float], episode: int = 0, stop_early: bool = False) -> History:
+    dynamics, count = scenario.settings.dynamics, len(scenario.strategies)
+    with open_market(scenario, episode) as market:
+        market.seat(start, episode)
+        rounds, free = market.history, [worker.seat for worker in market.free]
+        # Under other rules, memory or chance can still move a crowd that has no reason to move.
+        may_stop = stop_early and dynamics.rule == "best_response"
+        while len(rounds) <= dynamics.rounds:
+            market.step()
+            if may_stop and len(rounds) >= 3 and all(past.settled for past in rounds[-3:]):
+                break
+    shares = np.array([np.bincount(past.plays, minlength=count) / len(past.plays) for past in rounds])
+    free_shares = np.array([np.bincount(past.plays[free], minlength=count) / len(free) for past in rounds])
+    outcome = "converged" if rounds[-1].settled else "cycle" if cycles(free_shares) else "unsettled"
+    pay, machine, labels = np.array([(r.pay, r.machine_accuracy, r.label_accuracy) for r in rounds]).T
+    return History(shares, free_shares, pay, machine, labels, outcome)
+
+
+def cycles(shares: Floats) -> bool:
+    """Whether a recent mix was left by a quarter of the crowd, and regained to within a tenth, twice over."""
+    recent = shares[-200:]
+    for anchor in recent[len(recent) // 2 :]:
+        distance = np.abs(recent - anchor).sum(axis=1) / 2
+        near = distance[(distance <= 0.1 + 1e-9) | (distance >= 0.25 - 1e-9)] < 0.2
+        visits = near[0] + np.count_nonzero(near[1:] & ~near[:-1])
+        if visits >= 3:
+            return True
+    return False
+
+
+def end_state(shares: Floats, names: list[str]) -> str:
+    return names[int(shares.argmax())] if shares.max() >= MAJORITY - 1e-9 else "mixed"
+
+
+def mix_name(shares: Floats, names: list[str]) -> str:
+    """The one strategy of an end state, or those that a fifth of the crowd or more play."""
+    end = end_state(shares, names)
+    main = [name for name, share in zip(names, shares, strict=True) if share >= min(0.2, shares.max()) - 1e-9]
+    return end if end != "mixed" else " + ".join(main) + (" + others" if len(main) == 1 else "")

@@ -1,0 +1,25 @@
+"""The Mesa model and its agents."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from simulator.inputs.scenario import Scenario
+
+if TYPE_CHECKING:
+    from simulator.market.model import Market
+
+
+@contextmanager
+def open_market(scenario: Scenario, episode: int = 0) -> Iterator["Market"]:
+    """A model that is freed afterwards. Mesa is slow to import, so only a process that simulates loads it."""
+    import mesa
+
+    from simulator.market.model import Market
+
+    market = Market(scenario, episode)
+    try:
+        yield market
+    finally:
+        # Mesa 3.3 keeps every model alive in this class attribute.
+        getattr(mesa.Agent, "_ids", {}).pop(market, None)
