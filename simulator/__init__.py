@@ -1,0 +1,62 @@
+"""crowdeq: if I pay crowd workers this way, is it worth their while to try?
+
+    import simulator
+    result = simulator.run(simulator.load("baseline", {"workers.cost": 0.3}))
+    simulator.save(result, "results/mine")
+
+The names in `__all__` are the public interface. Everything else is private and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from simulator.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from simulator import plots
+    from simulator.errors import InputError
+    from simulator.inputs.bundled import list_scenarios
+    from simulator.inputs.scenario import Scenario, load
+    from simulator.inputs.template import init
+    from simulator.mechanism.own_scores import register_score
+    from simulator.report.saving import plot, save
+    from simulator.store.result import Result
+    from simulator.studies.basins import basins
+    from simulator.studies.claims import claims
+    from simulator.studies.compare import compare
+    from simulator.studies.design import design
+    from simulator.studies.example import example
+    from simulator.studies.fit import fit
+    from simulator.studies.pay import pay
+    from simulator.studies.run import run
+    from simulator.studies.sweep import sweep
+
+__all__ = [
+    "InputError", "Result", "Scenario", "basins", "claims", "compare", "design", "example", "fit", "init",
+    "list_scenarios", "load", "pay", "plot", "plots", "register_score", "run", "save", "sweep",
+]  # fmt: skip
+
+# Names load on first use, so that `crowdeq --help` stays quick. A study lives in the module of its name.
+_HOMES = {
+    "InputError": "errors",
+    "Result": "store.result",
+    "Scenario": "inputs.scenario",
+    "init": "inputs.template",
+    "list_scenarios": "inputs.bundled",
+    "load": "inputs.scenario",
+    "plot": "report.saving",
+    "register_score": "mechanism.own_scores",
+    "save": "report.saving",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'simulator' has no attribute '{name}'")
+    if name == "plots":
+        return import_module("simulator.plots")
+    return getattr(import_module("simulator." + _HOMES.get(name, f"studies.{name}")), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""Arguments in, a study, a report out."""

@@ -1,0 +1,51 @@
+"""Commands that list, start or redraw files, and simulate nothing new."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+import simulator
+from simulator.cli.options import Format, Plugin
+from simulator.mechanism.presets import PRESETS
+
+
+def list_scenarios() -> None:
+    """Show the bundled scenarios, with the question that each answers, and the presets."""
+    for name, question in simulator.list_scenarios().items():
+        echo(f"{name:<21} {question}")
+    echo("\nPresets, for mechanism.preset and --mechanisms:")
+    for name, preset in PRESETS.items():
+        echo(
+            f"{name:<21} {preset.reference} reference, {preset.score} score"
+            + f", {preset.gold} gold tasks" * bool(preset.gold)
+        )
+
+
+def init(path: Annotated[Path, Argument(metavar="FILE", help="The file to write.")] = Path("scenario.yaml")) -> None:
+    """Write a scenario to edit, with the defaults as comments."""
+    simulator.init(path)
+    echo(f"Wrote {path}. Edit it, then: crowdeq run {path}")
+
+
+def example(folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write to.")] = Path("example")) -> None:
+    """Write a simulated MTurk export with features and gold, to try pay and fit on."""
+    labels, features, gold = simulator.example(folder)
+    echo(
+        f"Wrote simulated labels to {folder}. Try: crowdeq pay {labels} --features {features} --gold {gold} --budget 50"
+    )
+
+
+def plot(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of results.")],
+    x: Annotated[str | None, Option("--x", metavar="KEY", help="A sweep's key to draw across.")] = None,
+    y: Annotated[str | None, Option("--y", metavar="KEY", help="A sweep's key to draw upward.")] = None,
+    metric: Annotated[str | None, Option(metavar="COLUMN", help="The column of sweep.csv to draw.")] = None,
+    style: Annotated[str | None, Option(metavar="NAME", help="A matplotlib style, or a style file.")] = None,
+    format: Format = "png",
+    plugin: Plugin = None,  # accepted, since scripts pass it to every command; drawing needs no score
+) -> None:
+    """Redraw a folder's figures and report.html from its tables."""
+    from simulator.report.terminal import show
+
+    show(simulator.plot(folder, x=x, y=y, metric=metric, style=style, format=format), folder)

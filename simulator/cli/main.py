@@ -1,0 +1,48 @@
+"""The `crowdeq` command, and its exit statuses."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from simulator.cli import crowd_commands, file_commands, scenario_commands
+from simulator.errors import InputError
+from simulator.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("list")(file_commands.list_scenarios)
+for command in (
+    file_commands.init, scenario_commands.run, scenario_commands.compare, scenario_commands.claims,
+    scenario_commands.sweep, scenario_commands.basins, file_commands.plot, file_commands.example,
+    crowd_commands.pay, crowd_commands.fit, scenario_commands.design,
+):  # fmt: skip
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"crowdeq {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def crowdeq(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """If I pay crowd workers this way, is it worth their while to try? Start with: crowdeq run baseline"""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="crowdeq")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        typer.echo(f"Error: {error}. Earlier results are whole.", err=True)
+        sys.exit(1)
+    except MemoryError:
+        typer.echo("Error: out of memory. Use fewer tasks, features or --jobs.", err=True)
+        sys.exit(1)

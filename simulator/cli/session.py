@@ -1,0 +1,76 @@
+"""What surrounds every study: plugins, the folder, progress, saving and showing."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from simulator.store.result import Result
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Output:
+    command: str
+    sets: list[str] | None
+    out: Path | None
+    no_plots: bool
+    format: str
+
+    def folder(self, name: str) -> Path:
+        """Where the results will go, checked before any work is done."""
+        from simulator.report.saving import check_format
+        from simulator.store.folder import check_folder
+
+        check_format(self.format)
+        stem = re.sub(r"[^\w.-]+", "_", name).lstrip(".")[:60] or "scenario"
+        digest = "-" + hashlib.sha256(repr(self.sets).encode()).hexdigest()[:6] if self.sets else ""
+        folder = self.out or Path("results") / f"{stem}-{self.command}{digest}"
+        check_folder(folder, self.command)
+        return folder
+
+    def deliver(self, result: Result, folder: Path) -> Result:
+        from simulator.report.saving import save
+        from simulator.report.terminal import show
+
+        if result.summary.get("dry_run"):
+            show(result, None)
+        else:
+            show(result, save(result, folder, plots=not self.no_plots, format=self.format))
+        return result
+
+
+def load_plugins(paths: list[Path] | None) -> None:
+    from simulator.inputs.plugins import load_plugin
+
+    for path in paths or []:
+        load_plugin(path)
+
+
+@contextmanager
+def progress_bar(announce: bool = False) -> Iterator[Progress]:
+    """A bar on a terminal's standard error. With `announce`, each stage is also printed, for logs."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True, highlight=False)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def report(doing: str, done: int, total: int) -> None:
+            if doing != bar.tasks[0].description:
+                bar.reset(task, description=doing)
+                if announce:
+                    console.print(doing, markup=False)
+            bar.update(task, completed=done, total=total)
+
+        yield report

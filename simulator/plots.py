@@ -1,0 +1,28 @@
+"""Each figure as a function of a Result and an optional matplotlib Axes. All return the Axes."""
+
+from simulator.report.figures.basins import basin_shares, coalitions, simplex, tipping
+from simulator.report.figures.claims import claim_evidence, claim_verdicts
+from simulator.report.figures.compare import comparison
+from simulator.report.figures.crowd import agreement, calibration, designs, worker_scores
+from simulator.report.figures.run import cost_curve, error_rates, gains, payoff_matrix, shares
+from simulator.report.figures.sweep import sweep_map
+
+__all__ = [
+    "agreement",
+    "basin_shares",
+    "calibration",
+    "claim_evidence",
+    "claim_verdicts",
+    "coalitions",
+    "comparison",
+    "cost_curve",
+    "designs",
+    "error_rates",
+    "gains",
+    "payoff_matrix",
+    "shares",
+    "simplex",
+    "sweep_map",
+    "tipping",
+    "worker_scores",
+]

@@ -1,0 +1,104 @@
+"""The figures of `basins`."""
+
+from typing import Any
+
+import mpltern  # noqa: F401  (registers the ternary projection)
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from simulator.errors import require
+from simulator.report.figures.style import COLOURS, INK, band, canvas, legend, of_preset, plain, whiskers, zero_line
+from simulator.report.words.phrases import short
+from simulator.store.result import Result
+
+
+def basin_shares(result: Result, ax: Axes | None = None, *, preset: str | None = None) -> Any:
+    """The share of random starts that ends at each strategy."""
+    ax = canvas(result, "basins", ax)
+    rows, preset = of_preset(result, "ends", preset)
+    ax.bar(range(len(rows)), rows["share"], color=[COLOURS[end] for end in rows["end"]])
+    whiskers(ax, range(len(rows)), rows["share"], rows["share_low"], rows["share_high"], INK, marker="none")
+    ax.set_xticks(range(len(rows)), [short(end).replace(" ", "\n") for end in rows["end"]], fontsize="small")
+    ax.set(ylim=(0, 1.02), ylabel="share of random starts", title=f"Where crowds end: {plain(preset)}")
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+def simplex(result: Result, ax: Axes | None = None, *, preset: str | None = None) -> Any:
+    """Best-response flow, basins and rest points among three strategies. `ax` must be ternary."""
+    ternary = canvas(result, "basins", ax, "ternary")
+    require(
+        ternary.name == "ternary", 'The simplex needs an Axes made with projection="ternary" (import mpltern first).'
+    )
+    three, (rows, preset) = result.summary["simplex"], of_preset(result, "simplex", preset)
+    mixes, flow = (rows[[f"{kind}_{name}" for name in three]].to_numpy(float) for kind in ("share", "flow"))
+    pale = {end: tuple(0.55 + 0.45 * np.array(to_rgb(COLOURS[end]))) for end in COLOURS if end in set(rows["end"])}
+    for end, colour in pale.items():
+        ternary.tricontourf(*mixes.T, (rows["end"] == end).to_numpy(float), levels=[0.34, 1.1], colors=[colour])
+    speed = np.linalg.norm(flow, axis=1)
+    shown = (np.abs(mixes * 10 - np.round(mixes * 10)).max(axis=1) < 1e-6) & (speed > 1e-6)
+    if shown.any():
+        arrows = 0.06 * flow[shown] / speed[shown, None]
+        ternary.quiver(
+            *mixes[shown].T, *arrows.T, color=INK, width=0.004, angles="xy", scale_units="xy", scale=1, clip_on=False
+        )
+    rests, _ = of_preset(result, "rest_points", preset)
+    for stable, part in rests.groupby("stable"):
+        ternary.scatter(
+            *(part[f"share_{name}"].to_numpy(float) for name in three),
+            s=60,
+            facecolor="black" if stable else "white",
+            edgecolor="black",
+            zorder=5,
+            clip_on=False,
+            label="stable rest point" if stable else "unstable rest point",
+        )
+    for axis, name in zip((ternary.taxis, ternary.laxis, ternary.raxis), three, strict=True):
+        axis.set_label_text(f"all {short(name)}")
+        axis.set_ticks([])
+        axis.set_label_rotation_mode("horizontal")
+    for spine in ternary.spines.values():
+        spine.set_visible(spine.spine_type.endswith("side"))
+    ternary.set_title(plain(preset), pad=26)
+    legend(
+        ternary,
+        [
+            Patch(facecolor=colour, label=f"ends {'in a mix' if end == 'mixed' else 'in ' + short(end)}")
+            for end, colour in pale.items()
+        ],
+    )
+    return ternary
+
+
+def tipping(result: Result, ax: Axes | None = None, *, preset: str | None = None) -> Any:
+    """Effort's pull on the other workers, against the share who make an effort."""
+    ax = canvas(result, "basins", ax)
+    preset = _by_strategy(result, ax, preset, "effort_share", "pull", "the rest: {}")
+    ax.set(
+        xlabel="share of workers making an effort",
+        ylabel="effort's lead for the rest",
+        title=f"Tipping: {plain(preset)}",
+    )
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+def coalitions(result: Result, ax: Axes | None = None, *, preset: str | None = None) -> Any:
+    """What a coalition's members gain by leaving effort together."""
+    ax = canvas(result, "basins", ax)
+    preset = _by_strategy(result, ax, preset, "deviators", "joint_gain", "{}")
+    ax.set(xlabel="workers in the coalition", ylabel="a member's gain per label", title=f"Coalitions: {plain(preset)}")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax
+
+
+def _by_strategy(result: Result, ax: Axes, preset: str | None, x: str, y: str, label: str) -> str:
+    rows, preset = of_preset(result, "tipping", preset)
+    for name, part in rows.groupby("strategy", sort=False):
+        band(ax, part[x], part[y], part[f"{y}_low"], part[f"{y}_high"], COLOURS[name], label.format(short(name)))
+    zero_line(ax)
+    legend(ax)
+    return preset

@@ -1,0 +1,80 @@
+"""From a drawing to image files."""
+
+import io
+import math
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from simulator.errors import InputError, suggest
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9.5,
+    "axes.titlesize": 10.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "savefig.dpi": 160,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.hashsalt": "crowdeq",
+}
+_NO_DATE: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    stem: str
+    caption: str
+    panels: Sequence[Callable[[Any], object]]  # each paints one Axes
+    size: tuple[float, float] = (7.2, 4.0)  # of a figure with one panel, in inches
+    projection: str | None = None
+
+
+def render(drawing: Drawing, formats: Iterable[str], style: str | None) -> dict[str, bytes]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # users' names come in any script
+        if style:
+            _use(style)
+        figure, images = _figure(drawing), {}
+        for format in sorted(formats):
+            image = io.BytesIO()
+            # The layout engine does not see a triangle's corner labels.
+            crop = "tight" if drawing.projection else None
+            figure.savefig(image, format=format, metadata=_NO_DATE[format], bbox_inches=crop)
+            images[format] = image.getvalue()
+        return images
+
+
+def _use(style: str) -> None:
+    try:
+        matplotlib.style.use(style)
+    except (OSError, ValueError) as error:
+        known = [name for name in matplotlib.style.available if not name.startswith("_")]
+        raise InputError(f"--style: '{style}' is no style or style file. {suggest(style, known)}") from error
+
+
+def _figure(drawing: Drawing) -> Figure:
+    count = len(drawing.panels)
+    columns = count if count <= 3 else 2 if count == 4 else 3 if count <= 12 else 4
+    rows = math.ceil(count / columns)
+    size = drawing.size if count == 1 else (3.9 * columns, (3.9 if drawing.projection else 3.1) * rows + 0.6)
+    figure = Figure(figsize=size, layout="constrained")
+    entries: dict[str, Any] = {}
+    for number, paint in enumerate(drawing.panels, 1):
+        ax = figure.add_subplot(rows, columns, number, projection=drawing.projection)
+        paint(ax)
+        if count > 1 and (legend := ax.get_legend()):
+            entries |= {
+                text.get_text(): handle
+                for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True)
+                if handle
+            }
+            legend.remove()
+    if entries:
+        figure.legend(
+            entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 2 * columns), frameon=False
+        )
+    return figure

@@ -1,0 +1,86 @@
+"""Colours and small helpers that every figure shares."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+
+from simulator.errors import require, suggest
+from simulator.store.result import Result
+from simulator.world.strategies import STRATEGIES
+
+# Okabe and Ito's colour-blind-safe palette.
+PALETTE = ("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#000000")
+COLOURS = dict(zip(STRATEGIES, cycle(PALETTE), strict=False)) | {"mixed": "#999999"}
+# Paul Tol's, for whatever is not a strategy.
+SERIES = ("#332288", "#44AA99", "#882255", "#999933", "#88CCEE", "#AA4499", "#117733", "#CC6677")
+GOOD, BAD, UNSURE = "#99C2E8", "#F2A98C", "#E3E3E3"
+VERDICTS = {"holds": GOOD, "fails": BAD, "inconclusive": UNSURE}
+INK = "#333333"
+MARKERS = "osD^vP*X"
+
+
+def canvas(result: Result, command: str, ax: Axes | None, projection: str | None = None) -> Any:
+    """The caller's Axes or a new one, once the result is known to be of the right command."""
+    require(
+        result.summary["command"] == command,
+        f"This figure draws a result of {command}, not of {result.summary['command']}.",
+    )
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=(7.2, 4.2), layout="constrained").add_subplot(projection=projection)
+
+
+def plain(text: object) -> str:
+    """Users' text, safe from being read as maths or hidden from a legend."""
+    cut = str(text) if len(str(text)) <= 40 else str(text)[:39] + "…"
+    return ("\u200b" * cut.startswith("_") + cut).replace("$", r"\$")
+
+
+def of_preset(result: Result, stem: str, preset: str | None) -> tuple[Any, str]:
+    """A table's rows for one preset, by default the first."""
+    presets = list(result.summary.get("presets") or result.summary["claims"])
+    require(preset in (None, *presets), f"'{preset}' is not in this result. {suggest(preset, presets)}")
+    table = result.tables[stem]
+    return table[table["preset"] == (preset or presets[0])], preset or presets[0]
+
+
+def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
+    """Beside the Axes, where it covers no data."""
+    handles = [*ax.get_legend_handles_labels()[0], *extra]
+    distinct = {str(handle.get_label()): handle for handle in handles}
+    if distinct:
+        ax.legend(distinct.values(), distinct, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+
+
+def zero_line(ax: Axes) -> None:
+    ax.axhline(0, color=INK, linewidth=0.8, zorder=1)
+
+
+def band(ax: Axes, x: Any, value: Any, low: Any, high: Any, colour: str, label: str, **style: Any) -> None:
+    ax.plot(x, value, color=colour, label=label, **style)
+    ax.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+
+
+def whiskers(
+    ax: Axes, x: Any, value: Any, low: Any, high: Any, colour: str, label: str | None = None, marker: str = "o"
+) -> None:
+    value, low, high = (np.asarray(part, dtype=float) for part in (value, low, high))
+    errors = np.maximum([value - low, high - value], 0)
+    ax.errorbar(x, value, errors, color=colour, marker=marker, markersize=5, linestyle="none", capsize=3, label=label)
+
+
+def coloured_cells(ax: Axes, cells: Any, colours: dict[str, str]) -> list[Patch]:
+    """Paint a grid of names, centred on whole coordinates, and return their legend. Other cells stay blank."""
+    codes = np.full(np.shape(cells), np.nan)
+    for code, name in enumerate(colours):
+        codes[np.asarray(cells, dtype=object) == name] = code
+    edges = [np.arange(size + 1) - 0.5 for size in codes.shape[::-1]]
+    ax.pcolormesh(*edges, codes, cmap=ListedColormap(list(colours.values())), vmin=-0.5, vmax=len(colours) - 0.5)
+    return [Patch(facecolor=colour, label=name) for name, colour in colours.items()]

@@ -1,0 +1,68 @@
+"""Writing a result's folder: its tables, figures and page."""
+
+from collections.abc import Iterator
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+
+from simulator.errors import InputError, require, suggest
+from simulator.store.folder import read_result, result_files, write_files
+from simulator.store.result import Result
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def save(result: Result, folder: str | PathLike[str], *, plots: bool = True, format: str = "png") -> Path:
+    """Write the tables, the figures, report.html and summary.json. Returns the folder."""
+    check_format(format)
+    require(not result.summary.get("dry_run"), "A dry run has no results to save.")
+    files = chain(_report(result, format if plots else None, None, {}), result_files(result))
+    write_files(Path(folder), result.summary["command"], files)
+    return Path(folder)
+
+
+def plot(
+    folder: str | PathLike[str],
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    metric: str | None = None,
+    style: str | None = None,
+    format: str = "png",
+) -> Result:
+    """Redraw a folder's figures and report.html from its tables, and return what it holds.
+
+    `x`, `y` and `metric` choose a sweep's map. `style` is a matplotlib style's name or file.
+    """
+    check_format(format)
+    result = read_result(Path(folder))
+    view = {name: value for name, value in (("x", x), ("y", y), ("metric", metric)) if value}
+    require(
+        not view or result.summary["command"] == "sweep",
+        f"--x, --y and --metric are for sweeps, and {folder} is not one.",
+    )
+    try:
+        files = list(_report(result, format, style, view))
+    except KeyError as error:
+        raise InputError(f"{folder} lacks the column or figure {error}. Run its command again.") from error
+    write_files(Path(folder), result.summary["command"], files, keep_rest=True)
+    return result
+
+
+def check_format(format: str) -> None:
+    require(format in FORMATS, f"--format: '{format}' is not known. {suggest(format, FORMATS)}")
+
+
+def _report(result: Result, format: str | None, style: str | None, view: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    from simulator.report.page import page
+
+    pictures = []
+    if format is not None:
+        from simulator.report.figures.catalogue import drawings
+        from simulator.report.figures.rendering import render
+
+        for drawing in drawings(result, view):
+            images = render(drawing, {"png", format}, style)
+            pictures.append((drawing.caption, images["png"]))
+            yield f"{drawing.stem}.{format}", images[format]
+    yield "report.html", page(result, pictures).encode(errors="replace")

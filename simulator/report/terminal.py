@@ -1,0 +1,33 @@
+"""A result in the terminal: the answer, a small table, then where the files are."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from simulator.report.words import story_of
+from simulator.report.words.phrases import cell
+from simulator.store.result import Result
+
+
+def show(result: Result, folder: Path | None) -> None:
+    # Text objects keep rich from reading users' brackets as markup.
+    story, console = story_of(result), Console(highlight=False)
+    piped = not console.is_terminal
+    for paragraph in story.answer:
+        console.print(Text(paragraph), soft_wrap=piped)
+    if story.table:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        for name in story.table[0]:
+            table.add_column(Text(name), overflow="fold")
+        for row in story.table:
+            table.add_row(*(Text(cell(value)) for value in row.values()))
+        console.print(table)
+    for note in story.notes:
+        console.print(Text(note), soft_wrap=piped)
+    for warning in result.summary["warnings"]:
+        Console(stderr=True).print(Text.assemble(("Warning: ", "yellow"), warning), soft_wrap=piped)
+    if folder is not None:
+        console.print(Text(f"Results are in {folder}; start with report.html."), soft_wrap=True)

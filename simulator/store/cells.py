@@ -1,0 +1,62 @@
+"""Finished pieces of a sweep, each stored under a key of everything that it depends on."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from simulator.inputs.plugins import code_digest
+from simulator.inputs.scenario import Scenario
+from simulator.store.folder import write_durably
+from simulator.version import __version__
+from simulator.world.tasks import TableTasks
+
+_EVERY_GROUP = "__all__"
+# What cannot change a score.
+_PRICES: dict[str, Any] = {
+    "workers": {_EVERY_GROUP: {"name", "cost"}},
+    "mechanism": {"preset", "base", "bonus"},
+    "equilibrium": {"profiles", "confidence", "tolerance"},
+    "shortcut": {"cost"},
+    "dynamics": True,
+}
+_UNUSED: dict[str, Any] = {"name": True, "presets": True, "sweep": True, "tasks": {"source"}}
+
+
+def measurement_key(scenario: Scenario, profile: str) -> str:
+    """Equal for scenarios that differ only in prices, since those share one simulation."""
+    return _key(scenario, profile, _UNUSED | _PRICES)
+
+
+def dynamics_key(scenario: Scenario) -> str:
+    return _key(scenario, "dynamics", _UNUSED)
+
+
+def _key(scenario: Scenario, job: str, ignored: dict[str, Any]) -> str:
+    own_code = scenario.mechanism.score.own_code
+    parts = [
+        __version__,
+        job,
+        scenario.settings.model_dump_json(exclude=ignored),
+        scenario.source.digest if isinstance(scenario.source, TableTasks) else "",
+        scenario.mechanism.learner.description,
+        code_digest(own_code) if own_code else "",
+    ]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
+
+
+class CellStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder / "cells"
+
+    def get(self, key: str) -> dict[str, Any] | None:
+        try:
+            return dict(json.loads((self.folder / f"{key}.json").read_bytes()))
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def put(self, key: str, content: dict[str, Any]) -> None:
+        self.folder.mkdir(exist_ok=True)
+        partial = self.folder / f"{key}.partial"
+        write_durably(partial, json.dumps(content).encode())
+        partial.replace(partial.with_suffix(".json"))

@@ -1,0 +1,48 @@
+"""What every study returns."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from simulator.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """`summary` is what `summary.json` holds, and `tables` has a DataFrame per CSV file, by its stem."""
+
+    summary: dict[str, Any]
+    tables: dict[str, "pd.DataFrame"]
+    texts: dict[str, str] = field(default_factory=dict)  # other files, by name
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.summary['command']} {self.summary['name']!r}: {', '.join(self.tables)}>"
+
+
+def new_result(
+    command: str, name: str, summary: dict[str, Any], tables: dict[str, "pd.DataFrame"], texts: dict[str, str]
+) -> Result:
+    head = {"format": FORMAT, "command": command, "version": __version__, "name": name}
+    # A reader needs to be told which columns are text: "007" and "NA" are ids.
+    text_columns = {
+        stem: [column for column, kind in table.dtypes.items() if kind.kind == "O"] for stem, table in tables.items()
+    }
+    return Result(rounded(head | summary | {"tables": text_columns, "texts": list(texts)}), tables, texts)
+
+
+def rounded(value: Any) -> Any:
+    """Plain JSON data, with floats at 8 significant digits and None for NaN."""
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [rounded(item) for item in value]
+    if isinstance(value, float):
+        return float(f"{value:.8g}") + 0.0 if math.isfinite(value) else None
+    return value

@@ -1,0 +1,54 @@
+"""The talk's claims as experiments. docs/claims.md states what each counts as support."""
+
+from simulator.inputs.scenario import Scenario, ScenarioSource, load
+from simulator.store.result import Result
+from simulator.studies.claims import equilibria, learning, overlap
+from simulator.studies.claims.finding import Experiment, Finding
+from simulator.studies.common import Names, Rows, frame, mechanisms_option, result_of, under_presets, warnings_of
+from simulator.studies.lab import Lab, Progress
+
+EXPERIMENTS: dict[str, Experiment] = {
+    "unbiased_classifier": learning.unbiased_classifier,
+    "effort_is_equilibrium": equilibria.effort_is_equilibrium,
+    "less_redundancy": overlap.less_redundancy,
+    "uninformative_is_not_equilibrium": equilibria.uninformative_is_not_equilibrium,
+    "permutation_is_not_equilibrium": equilibria.permutation_is_not_equilibrium,
+    "no_distribution_knowledge": learning.no_distribution_knowledge,
+    "privacy": overlap.privacy,
+}
+
+
+def claims(
+    scenario: ScenarioSource = "baseline",
+    *,
+    mechanisms: Names = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Test each claim on this scenario, and look for a setting that repairs each one that fails."""
+    scenario, lab = load(scenario), Lab(jobs, progress)
+    variants = under_presets(scenario, mechanisms)
+    rows: Rows = []
+    points: Rows = []
+    for preset, variant in variants.items():
+        for claim, experiment in EXPERIMENTS.items():
+            finding = experiment(lab, variant)
+            repair = _repair(lab, variant, experiment, finding) if finding.verdict == "refuted" else None
+            evidence = finding.evidence
+            if finding.verdict == "refuted":
+                evidence += f" Repaired by {repair}." if repair else " No setting that was tried repairs it."
+            about = {"preset": preset, "claim": claim}
+            rows.append(about | {"verdict": finding.verdict, "evidence": evidence, "repair": repair})
+            points += [about | point for point in finding.points]
+    columns = ["preset", "claim", "series", "case", "x", "value", "low", "high"]
+    summary = {"claims": {p: {r["claim"]: r["verdict"] for r in rows if r["preset"] == p} for p in variants}}
+    tables = {"claims": rows, "evidence": frame(points, columns)}
+    return result_of("claims", scenario, summary, tables, warnings_of(variants), mechanisms_option(mechanisms))
+
+
+def _repair(lab: Lab, scenario: Scenario, experiment: Experiment, finding: Finding) -> str | None:
+    """The first of the finding's suggestions under which the same experiment supports the claim."""
+    for changes in finding.repairs:
+        if experiment(lab, scenario.changed(changes)).verdict == "supported":
+            return ", ".join(f"{key}={value}" for key, value in changes.items())
+    return None

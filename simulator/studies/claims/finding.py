@@ -1,0 +1,36 @@
+"""What an experiment returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from simulator.inputs.scenario import Scenario
+from simulator.studies.common import Rows
+from simulator.studies.lab import Lab, fewer_rounds
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    evidence: str
+    points: Rows = field(default_factory=list)  # what its figure shows
+    repairs: list[dict[str, Any]] = field(default_factory=list)  # settings to try if it is refuted
+
+
+Experiment = Callable[[Lab, Scenario], Finding]
+
+
+def verdict_of(supported: bool, refuted: bool) -> str:
+    return "refuted" if refuted else "supported" if supported else "inconclusive"
+
+
+def point(series: str, at: str | float, value: float, low: float, high: float) -> dict[str, Any]:
+    return {"series": series, "case" if isinstance(at, str) else "x": at, "value": value, "low": low, "high": high}
+
+
+def for_scanning(scenario: Scenario, divisor: int = 4) -> Scenario:
+    return scenario.changed({"equilibrium.replications": fewer_rounds(scenario, divisor)})
+
+
+def some_gold(scenario: Scenario, wanted: int = 40) -> int:
+    return min(max(wanted, scenario.settings.mechanism.gold), scenario.settings.tasks.count)

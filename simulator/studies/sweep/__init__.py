@@ -1,0 +1,68 @@
+"""A scenario over a grid of settings, stored piece by piece so that it can resume."""
+
+import tempfile
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from simulator.inputs.draft import Overrides
+from simulator.inputs.grid import read_grid
+from simulator.inputs.scenario import ScenarioSource, load
+from simulator.store.cells import CellStore
+from simulator.store.folder import check_folder, claim
+from simulator.store.result import Result
+from simulator.studies.common import result_of
+from simulator.studies.lab import Lab, Progress
+from simulator.studies.sweep.cluster import on_cluster
+from simulator.studies.sweep.pieces import Finished, Plan, work
+from simulator.studies.sweep.table import sweep_table
+
+
+def sweep(
+    scenario: ScenarioSource = "baseline",
+    *,
+    vary: Overrides | None = None,
+    dynamics: bool = False,
+    folder: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Check every cell of a grid. `vary` maps keys to lists or to texts such as "linspace(0, 1, 11)".
+
+    Finished work is kept in `folder` and reused. `dry_run` only counts the cells and estimates the time.
+    """
+    scenario, lab = load(scenario), Lab(jobs, progress)
+    grid = read_grid(scenario, vary)
+    recorded = scenario if grid.flag != "--vary" else scenario.changed({"sweep": grid.axes})
+    summary: dict[str, Any] = {"axes": grid.axes, "cells": len(grid), "runs_dynamics": dynamics}
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch if folder is None else folder)
+        check_folder(home, "sweep")
+        store = CellStore(home)
+        plan = Plan(grid, dynamics, store, lab.progress)
+        if dry_run:
+            summary |= {"simulations": plan.total, "to_run": plan.pending, "seconds": plan.seconds(lab.jobs)}
+            return result_of("sweep", recorded, summary | {"dry_run": True}, {}, plan.warnings)
+        doing = f"{len(grid):,} cells: {plan.pending:,} of {plan.total:,} simulations to run"
+        lab.progress(doing, 0, plan.pending)
+        finished: Iterator[Finished]
+        if scheduler is None:
+            finished = lab.stream(doing, ((work, *piece) for piece in plan.pieces()), plan.pending, ordered=False)
+        else:
+            finished = on_cluster(scheduler, plan.pieces(), lambda done: lab.progress(doing, done, plan.pending))
+        claim(home, "sweep")
+        errors = {}
+        for key, content, error in finished:
+            if error is None:
+                store.put(key, content)
+            else:
+                errors[key] = error
+        table = sweep_table(grid, dynamics, store, errors, lab.progress)
+    summary["failed"] = int((table["status"] == "error").sum())
+    warnings = list(plan.warnings)
+    if rare := int(table.filter(like="fallback_rate").apply(lambda rate: (rate > 0) & (rate < 0.05)).any(axis=1).sum()):
+        warnings.append(f"The fallback fired rarely in {rare:,} cells, so intervals there may be too narrow.")
+    return result_of("sweep", recorded, summary, {"sweep": table}, warnings, ["--dynamics"] * dynamics)

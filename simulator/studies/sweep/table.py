@@ -1,0 +1,67 @@
+"""A row per cell, priced from the stored simulations."""
+
+from collections import defaultdict
+from typing import Any
+
+from simulator.equilibrium.closed_form import limit_critical_cost
+from simulator.equilibrium.intervals import SIDES
+from simulator.equilibrium.measurement import Measurement
+from simulator.equilibrium.prices import price_of_effort
+from simulator.equilibrium.verdict import check
+from simulator.inputs.grid import Grid
+from simulator.inputs.scenario import Scenario
+from simulator.inputs.template import spelled
+from simulator.store.cells import CellStore
+from simulator.studies.lab import Progress
+from simulator.studies.sweep.pieces import pieces_of
+
+_NAN = float("nan")
+
+
+def sweep_table(grid: Grid, dynamics: bool, store: CellStore, errors: dict[str, str], progress: Progress) -> Any:
+    import pandas as pd
+
+    numeric = {key for key, values in grid.axes.items() if all(type(value) in (int, float) for value in values)}
+    columns: dict[str, list[Any]] = defaultdict(list)
+    for number, point in enumerate(grid.points()):
+        row = {k: v if k in numeric or isinstance(v, str) else spelled(v) for k, v in point.items()}
+        row |= _figures(grid.cell(point), dynamics, store, errors)
+        for name, value in row.items():
+            columns[name] += [*[_NAN] * (number - len(columns[name])), _NAN if value is None else value]
+        progress(f"Pricing {len(grid):,} cells", number + 1, len(grid))
+    return pd.DataFrame({name: values + [_NAN] * (len(grid) - len(values)) for name, values in columns.items()})
+
+
+def _figures(cell: Scenario, dynamics: bool, store: CellStore, errors: dict[str, str]) -> dict[str, Any]:
+    profiles = cell.settings.equilibrium.profiles
+    row: dict[str, Any] = {"status": "ok"}
+    row |= dict.fromkeys(
+        [*(f"verdict_{p}" for p in profiles), "critical_cost", "min_bonus", "machine_accuracy", "error"]
+    )
+    stored = {}
+    for key, _, profile in pieces_of(cell, dynamics):
+        if (content := store.get(key)) is None:
+            return row | {"status": "error", "error": errors.get(key, "its inputs changed during the sweep")}
+        stored[profile] = content
+    checks = {p: check(cell, p, Measurement.from_json(content)) for p, content in stored.items() if p}
+    row |= price_of_effort(checks["effort"]) | {"machine_accuracy": checks["effort"].measurement.machine_accuracy[0]}
+    limit, cost = limit_critical_cost(cell), cell.settings.workers[0].cost
+    row["limit_excess_gain"] = None if limit is None else cost * (1 - cell.settings.equilibrium.tolerance) - limit
+    for profile in profiles:
+        judged = checks[profile]
+        row |= {f"verdict_{profile}": judged.verdict, f"best_response_{profile}": judged.best_response}
+        row |= {f"excess_gain_{profile}{end}": judged.excess(side) for end, side in SIDES.items()}
+        row[f"label_accuracy_{profile}"] = judged.measurement.label_accuracy
+        row[f"fallback_rate_{profile}"] = judged.measurement.fallback_rate
+    # How good the labels are once everyone has made the best reply to effort, where that was measured.
+    reply = checks.get("effort" if checks["effort"].verdict == "holds" else checks["effort"].best_response)
+    row["label_accuracy"] = reply and reply.measurement.label_accuracy
+    for strategy in cell.deviations:
+        if strategy != "effort":
+            row |= {
+                f"gain_to_{strategy}{end}": v for end, v in zip(SIDES, checks["effort"].gain_to(strategy), strict=True)
+            }
+    if dynamics:
+        row |= {"outcome": stored[None]["outcome"], "end": stored[None]["end"]}
+        row |= {f"final_{name}": share for name, share in stored[None]["final"].items()}
+    return row
