@@ -1,0 +1,32 @@
+"""Where crowds end under every preset, and which presets resist a shortcut."""
+
+import pandas as pd
+
+import simulator
+from simulator.learning.rules import RULES
+
+TIPPING = {"workers": {"p_plus": 0.2, "p_minus": 0.3, "cost": 0.05}, "mechanism.preset": "dg13"}
+WITH_GOLD_MACHINE = {"presets.gold_machine": {"reference": "gold_machine", "gold": 40}}
+
+if __name__ == "__main__":
+    baseline = simulator.load("baseline")
+    for rule in RULES:
+        print(rule, simulator.run(baseline.changed({"dynamics.rule": rule})).summary["dynamics"])
+    found = simulator.basins(baseline.changed(TIPPING), starts=1).summary["presets"]["dg13"]["tipping"]["shirk"]
+    print(f"dg13 tips at {found}; an infinite crowd tips at {5 / 12:.3f}")
+    for preset, found in simulator.basins(baseline, mechanisms=baseline.presets).summary["presets"].items():
+        ends = {end: share for end, share in found["ends"].items() if share}
+        print(preset, ends, found["mixed_ends"], found["outcomes"], found["tipping"]["shirk"], found["coalition"])
+    for visible in (True, False):
+        changes = WITH_GOLD_MACHINE | {"shortcut.visible": visible, "equilibrium.profiles": ["effort", "shortcut"]}
+        result = simulator.compare(simulator.load("shortcut", changes))
+        scores = (
+            result.tables["payoffs"]
+            .query("profile == 'shortcut'")
+            .pivot(index="preset", columns="strategy", values="score")
+        )
+        verdicts = result.tables["comparison"].set_index("preset").filter(like="verdict")
+        print(
+            "\nvisible: "
+            f"{visible}\n{pd.concat([verdicts, scores[['shortcut', 'effort']].round(3)], axis=1).to_string()}"
+        )

@@ -1,0 +1,67 @@
+"""Table 1 of Natarajan, Dhillon, Ravikumar and Tewari (NIPS 2013), with this project's learners.
+
+Usage: noisy_labels.py FOLDER, where FOLDER has the six sets as f1…fn,label tables.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from simulator import load
+from simulator.mechanism.estimate import estimate, told, uncorrected
+from simulator.mechanism.folds import Folds
+from simulator.mechanism.learners import LEARNERS
+from simulator.mechanism.train import says_positive, train
+from simulator.world.labels import Gold, Labels
+from simulator.world.tasks import Tasks
+
+RATES = [(0.2, 0.2), (0.3, 0.1), (0.4, 0.4)]
+PAPER = {
+    "breast_cancer": (70.12, 70.07, 67.79),
+    "diabetes": (76.04, 75.52, 65.89),
+    "thyroid": (87.80, 80.34, 83.10),
+    "german": (71.80, 71.40, 67.19),
+    "heart": (82.96, 84.44, 57.04),
+    "image": (82.45, 82.55, 63.47),
+}
+SPLITS, TRAINING_SHARE = 30, 0.7
+NO_GOLD = Gold(np.empty(0, int), np.empty(0, bool))
+
+
+def accuracies(tasks: Tasks, rates: tuple[float, float], rng: np.random.Generator) -> dict[str, float]:
+    """One split. Estimating the rates takes a second label on each training task; training uses only the first."""
+    count = len(tasks.truth)
+    training, test = np.split(rng.permutation(count), [round(TRAINING_SHARE * count)])
+    truth = tasks.truth[training]
+    noisy = truth ^ (rng.random((2, len(truth))) < np.where(truth, *rates))
+    once = Folds.leaving_nothing_out(Labels(training, np.zeros(len(truth), int), noisy[0], count, 1))
+    twice = Labels(np.tile(training, 2), np.repeat([0, 1], len(truth)), noisy.ravel(), count, 2)
+    estimated = estimate(Folds.leaving_nothing_out(twice), float(truth.mean()), "assume", NO_GOLD)
+    beliefs = {
+        "true": told(estimated, np.full(2, rates[0]), np.full(2, rates[1])),
+        "estimated": estimated,
+        "none": uncorrected(estimated),
+    }
+    found = {}
+    for name, learner in LEARNERS.items():
+        design = learner.design(tasks.features, rng)
+        for correction, belief in beliefs.items():
+            machines = train(design, once, belief.soft_target(), np.array([True, False]), learner, learner.default_l2)
+            found[f"{name} {correction}"] = 100 * np.mean(
+                says_positive(machines.log_odds(0, test)) == tasks.truth[test]
+            )
+    return found
+
+
+if __name__ == "__main__":
+    rng, rows = np.random.default_rng(1), {}
+    for name, published in PAPER.items():
+        tasks = load({"tasks": {"source": str(Path(sys.argv[1], f"{name}.csv"))}}).source.rows
+        for rates, paper in zip(RATES, published, strict=True):
+            means = pd.DataFrame([accuracies(tasks, rates, rng) for _ in range(SPLITS)]).mean()
+            rows[f"{name} {rates}"] = {"paper": paper, **means}
+    table = pd.DataFrame(rows).T
+    table.loc["mean"] = table.mean()
+    print(table.round(1).to_string())
