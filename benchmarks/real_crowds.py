@@ -13,7 +13,7 @@ from crowdkit.aggregation import DawidSkene
 
 from simulator import pay
 
-LEAST_LABELS, THINNINGS = 20, 10
+LEAST_LABELS, LEAST_WHEN_THINNED, THINNINGS = 20, 5, 10
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -35,7 +35,8 @@ def answer_accuracy(folder: Path, labels: pd.DataFrame, gold: pd.Series) -> dict
 def tracking(folder: Path, labels: Path, gold: pd.Series, prior: float | None) -> pd.Series:
     """For each reference: how agreement with it correlates with agreement with gold, and the spread of
     agreement among equally accurate workers (its standard deviation about a straight line)."""
-    found = {}
+    loads = read(folder / "labels.csv")["worker"].value_counts()
+    found, regulars = {}, loads.index[loads >= LEAST_LABELS]
     for reference in ("machine", "peer", "blend"):
         result = pay(
             labels, features=folder / "features.csv", prior=prior, overrides={"mechanism.reference": reference}
@@ -44,7 +45,9 @@ def tracking(folder: Path, labels: Path, gold: pd.Series, prior: float | None) -
         said = rows["label"].astype(int)
         rows = rows.assign(agrees=1 - (said - rows["reference"]).abs(), right=said == rows["task"].map(gold))
         by_worker = rows.groupby("worker")
-        workers = by_worker[["agrees", "right"]].mean()[by_worker.size() >= LEAST_LABELS].dropna()
+        workers = (
+            by_worker[["agrees", "right"]].mean()[by_worker.size() >= LEAST_WHEN_THINNED].reindex(regulars).dropna()
+        )
         line = np.polyfit(workers["right"], workers["agrees"], 1)
         found[f"r {reference}"] = workers["agrees"].corr(workers["right"])
         found[f"spread {reference}"] = (workers["agrees"] - np.polyval(line, workers["right"])).std()

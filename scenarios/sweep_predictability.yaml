@@ -1,5 +1,5 @@
 # Sweep: how good must the features be for a machine to beat a peer?
-# For the price of effort instead of the verdict: crowdeq plot FOLDER --metric pay_spread
+# The figure of pay_spread shows where the machine starts to pay more steadily.
 name: sweep_predictability
 equilibrium:
   profiles: [effort]

@@ -1,5 +1,5 @@
 # Does the mechanism survive features that say little about the truth?
-# Try --set mechanism.preset=blend --set assignment.overlap=1, which also listens to peers.
+# Try --set mechanism.preset=blend, which also listens to peers.
 name: weak_features
 tasks:
   predictability: 0.3

@@ -1,5 +1,6 @@
 """The `crowdeq` command, and its exit statuses."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -35,6 +36,8 @@ def crowdeq(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack some characters
     try:
         app(arguments, prog_name="crowdeq")
     except InputError as error:

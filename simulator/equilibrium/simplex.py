@@ -52,12 +52,17 @@ def portrait(measured: Floats) -> Portrait:
     def utility(mixes: Floats) -> Floats:
         return np.asarray(field((mixes * (1 - 3e-12) + 1e-12) @ corners))
 
-    points = ends = lattice(DRAWN_STEPS)
-    for _ in range(400):
-        ends = ends + 0.02 * _flow(utility, ends)
+    def follow(mixes: Floats) -> Floats:
+        for _ in range(400):
+            mixes = mixes + 0.02 * _flow(utility, mixes)
+        return mixes
+
+    points = lattice(DRAWN_STEPS)
     rests = _rest_points(grid[field.tri.simplices], measured[field.tri.simplices], utility)
-    stable = [bool(np.mean(np.abs(ends - rest).max(axis=1) < 0.05) > 0.005) for rest in rests]
-    return Portrait(points, _flow(utility, points), ends, rests, stable)
+    # A rest point is stable if the flow returns to it after a nudge toward each corner.
+    nudged = 0.95 * rests[:, None] + 0.05 * np.eye(3)
+    strayed = np.abs(follow(nudged.reshape(-1, 3)).reshape(-1, 3, 3) - rests[:, None]).max(axis=(1, 2))
+    return Portrait(points, _flow(utility, points), follow(points), rests, (strayed < 0.05).tolist())
 
 
 def _flow(utility: Callable[[Floats], Floats], mixes: Floats) -> Floats:

@@ -16,22 +16,28 @@ if TYPE_CHECKING:
     from simulator.inputs.scenario import Scenario
 
 
-def check(scenario: "Scenario") -> None:
-    _check_sizes(scenario)
+def check_keys(scenario: "Scenario") -> None:
+    """All that does not depend on the tasks."""
+    _check_workers(scenario)
     _check_groups(scenario)
     _check_strategies(scenario)
     _check_mechanism(scenario)
 
 
-def _check_sizes(scenario: "Scenario") -> None:
-    refuse, workers = scenario.draft.refuse, scenario.worker_count
-    count, copies = scenario.settings.tasks.count, scenario.settings.assignment.copies
+def _check_workers(scenario: "Scenario") -> None:
+    refuse, workers, copies = scenario.draft.refuse, scenario.worker_count, scenario.settings.assignment.copies
     if not 2 <= workers <= limits.WORKERS:
         limit = f"The limit is at least 2 and at most {limits.WORKERS:,} workers."
         raise refuse("workers.count", f"there are {workers:,} in all. {limit} Choose a count in that range.")
     if copies > workers:
         problem = f"{copies} copies need {copies} distinct workers, but there are {workers}."
         raise refuse("assignment.copies", f"{problem} Lower copies or raise workers.count.", "workers.count")
+
+
+def check_sizes(scenario: "Scenario") -> None:
+    refuse, count = scenario.draft.refuse, scenario.settings.tasks.count
+    if scenario.settings.mechanism.gold > count:
+        raise refuse("mechanism.gold", f"there are only {count} tasks. Use at most that many.")
     if count > limits.LABELS or scenario.label_count > limits.LABELS:
         problem = f"a round would be over the limit of {limits.LABELS:,} labels."
         raise refuse("tasks.count", f"{problem} Lower the count, overlap or copies.", "assignment.copies")
@@ -85,8 +91,6 @@ def _check_mechanism(scenario: "Scenario") -> None:
         keys = [key for key in ("reference", "orientation", "if_uninformative") if "gold" in getattr(chosen, key)]
         problem = f"'{getattr(chosen, keys[0])}' needs gold tasks. Set mechanism.gold above 0, such as 40."
         raise refuse(f"mechanism.{keys[0]}", problem, "mechanism.gold", "mechanism.preset")
-    if chosen.gold > settings.tasks.count:
-        raise refuse("mechanism.gold", f"there are only {settings.tasks.count} tasks. Use at most that many.")
     for key, value in (("prior", "estimate"), ("orientation", "triples")):
         if getattr(chosen, key) == value and few_copies:
             problem = f"'{value}' needs three labels on a task. Set assignment.copies to 3 or more."
@@ -119,4 +123,4 @@ def warnings(scenario: "Scenario") -> list[str]:
     for key in ("label", "positive", "encoding") if gaussian else ("prior", "features", "predictability"):
         if getattr(settings.tasks, key) != TaskSettings.model_fields[key].default:
             found.append(f"tasks.{key} has no effect on {'gaussian' if gaussian else 'table'} tasks.")
-    return found
+    return found if isinstance(scenario.source, GaussianTasks) else [*found, *scenario.source.warnings]

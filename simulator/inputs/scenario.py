@@ -22,7 +22,7 @@ from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.world.assignment import label_count
 from simulator.world.strategies import STRATEGIES, Traits
-from simulator.world.tasks import TableTasks, TaskSource
+from simulator.world.tasks import NO_TASKS, TableTasks, TaskSource
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,6 +129,8 @@ def read_draft(source: ScenarioSource) -> Draft:
 
 def build(draft: Draft) -> Scenario:
     settings = validate(draft)
+    # Reading a table is slow, so whatever can be refused without it is refused first.
+    consistency.check_keys(Scenario(draft, settings, NO_TASKS, mechanism_from(settings.mechanism, None)))
     if path := table_path(draft, settings):
         tasks = settings.tasks.model_copy(update={"source": str(path)})
         settings = settings.model_copy(update={"tasks": tasks})
@@ -142,7 +144,7 @@ def build(draft: Draft) -> Scenario:
     believed = settings.mechanism.prior or source.prior
     mechanism = mechanism_from(settings.mechanism, None if believed == "estimate" else believed)
     scenario = Scenario(draft, settings, source, mechanism)
-    consistency.check(scenario)
+    consistency.check_sizes(scenario)
     return scenario
 
 

@@ -86,7 +86,7 @@ def _users_table(
 ) -> TableTasks:
     """`version` is here to key the cache: a sweep asks for the same table in every cell."""
     from simulator.inputs.tables.classes import Classes
-    from simulator.inputs.tables.features import feature_rows, incomplete
+    from simulator.inputs.tables.features import feature_rows
     from simulator.inputs.tables.reading import read_table
 
     table = read_table(path, expect=[label], encoding=encoding)
@@ -101,6 +101,5 @@ def _users_table(
         f"{path}: column '{answers[0]}' has only one class. A table needs both positive and negative rows.",
     )
     names = [name for name in table.frame.columns if name not in (*answers, table.find("task"))]
-    features = feature_rows(table, names)
-    table.require_none(incomplete(features), "a feature is missing", "Fill it in, or delete the row.")
-    return TableTasks(Tasks(features, truth, shortcut))
+    features, warnings = feature_rows(table, names, allow_missing=False)
+    return TableTasks(Tasks(features, truth, shortcut), tuple(warnings))

@@ -66,7 +66,7 @@ def fit(
         "counts": crowd.counts(),
         "dropped": crowd.dropped,
         "notes": crowd.notes,
-        "warnings": warnings + scenario.warnings,
+        "warnings": warnings + crowd.warnings + scenario.warnings,
         "rerunnable": True,
         "rerun": shlex.join(rerun),
         "settings": scenario.to_dict(),

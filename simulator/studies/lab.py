@@ -1,5 +1,8 @@
 """Running simulations on all cores, each only once."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
@@ -20,6 +23,18 @@ def on_one_thread(function: Callable[..., T], *arguments: Any) -> T:
 
     with threadpool_limits(1):
         return function(*arguments)
+
+
+def _exit_with(parent: int) -> None:
+    """Run in each pool process, which would otherwise linger for minutes after its parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.getpid() != parent:
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def chunks(rounds: int, size: int = 50) -> list[range]:
@@ -47,7 +62,8 @@ class Lab:
 
         if not total:
             return
-        pool = Parallel(self.jobs, batch_size=1, return_as="generator" if ordered else "generator_unordered")
+        order = "generator" if ordered else "generator_unordered"
+        pool = Parallel(self.jobs, batch_size=1, return_as=order, initializer=_exit_with, initargs=(os.getpid(),))
         self.progress(doing, 0, total)
         for done, result in enumerate(pool(delayed(on_one_thread)(*call) for call in calls), 1):
             self.progress(doing, done, total)

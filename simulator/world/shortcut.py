@@ -20,7 +20,7 @@ def with_visible_shortcut(source: TaskSource, accuracy: float, rng: np.random.Ge
         return replace(source, shortcut_tilt=tilt)
     answers = _table_boundary(source, rng)
     tilt = _tilt_for(accuracy, lambda angle: float(np.mean(answers(angle) == source.rows.truth)))
-    return TableTasks(replace(source.rows, shortcut=answers(tilt)))
+    return replace(source, rows=replace(source.rows, shortcut=answers(tilt)))
 
 
 def with_hidden_shortcut(tasks: Tasks, accuracy: float, rng: np.random.Generator) -> Tasks:

@@ -44,6 +44,7 @@ class TableTasks:
     """Rows of a table, drawn without replacement."""
 
     rows: Tasks
+    warnings: tuple[str, ...] = ()  # from reading it
 
     @property
     def prior(self) -> float:
@@ -67,6 +68,7 @@ class TableTasks:
 
 
 TaskSource = GaussianTasks | TableTasks
+NO_TASKS = GaussianTasks(0.5, 1, 0.0)  # stands in for a table that is not at hand
 
 
 def standardise(features: Floats) -> Floats:

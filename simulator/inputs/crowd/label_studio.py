@@ -8,7 +8,7 @@ import pandas as pd
 
 from simulator.errors import InputError, require
 from simulator.inputs import limits
-from simulator.inputs.tables.table import Table
+from simulator.inputs.tables.table import Table, cleaned
 from simulator.inputs.text import read_text
 
 
@@ -22,7 +22,7 @@ def read_label_studio(path: Path, encoding: str | None) -> Table:
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not a Label Studio export: a list of tasks with annotations.") from error
     require(rows, f"{path} has no annotations with a choice. Only Choices and Rating controls can be paid.")
-    cells = [{name: "" if value is None else str(value).strip() for name, value in row.items()} for row in rows]
+    cells = [{name: "" if value is None else cleaned(str(value)) for name, value in row.items()} for row in rows]
     return Table(str(path), pd.DataFrame(cells, index=range(1, len(rows) + 1), dtype=object).fillna(""))
 
 

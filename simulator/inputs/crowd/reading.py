@@ -12,8 +12,7 @@ from simulator.inputs.crowd.layouts import read_export
 from simulator.inputs.crowd.options import CrowdOptions, Files, paths_of
 from simulator.inputs.crowd.side_tables import MISSING_FIX, read_features, read_gold
 from simulator.inputs.tables.classes import Classes, canonical_column
-from simulator.inputs.tables.features import incomplete
-from simulator.inputs.tables.table import Table
+from simulator.inputs.tables.table import Table, folded
 from simulator.world.labels import Gold, Labels
 
 
@@ -31,6 +30,7 @@ class Crowd:
     assignments: dict[str, str]  # one MTurk assignment of each worker
     dropped: dict[str, int]
     notes: list[str]
+    warnings: list[str]
 
     def counts(self) -> dict[str, int]:
         features = 0 if self.features is None else len(self.features)
@@ -53,10 +53,11 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     for column in ("task", "worker"):
         table.require_filled(column, "Fill it in, or delete the row.")
     classes = Classes.among(table, "label", None if options.positive is None else str(options.positive), "--positive")
+    assignments = _assignments(table)
     table = _without_repeats(table, options.conflicts, dropped)
     task, task_ids = _coded(table.frame["task"])
-    features = read_features(table, task_ids, options, notes)
-    if features is not None and (lacking := incomplete(features)).any():
+    features, warnings = read_features(table, task_ids, options)
+    if features is not None and (lacking := np.isnan(features.sum(axis=0))).any():
         if options.missing_features == "error":
             table.require_none(lacking[task], "task {} lacks features, or some of them", MISSING_FIX, "task")
         if options.missing_features == "drop":
@@ -72,13 +73,12 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
         f"{table.file} has {len(worker_ids):,} workers; the limit is at least 2 and at most {limits.WORKERS:,}. "
         "Check --worker.",
     )
-    if worker_ids.str.casefold().has_duplicates:
-        notes.append("Some worker ids differ only in letter case. Ids are text, so they count as different workers.")
+    warnings += _lookalikes(worker_ids, "workers") + _lookalikes(task_ids, "tasks")
     order = np.argsort(task * len(worker_ids) + worker)
     labels = Labels(task[order], worker[order], classes.read(table, "label")[order], len(task_ids), len(worker_ids))
     gold = read_gold(table, task_ids, options, classes)
     return Crowd(
-        paths[0].stem, labels, task_ids, worker_ids, classes, features, gold, _assignments(table), dropped, notes
+        paths[0].stem, labels, task_ids, worker_ids, classes, features, gold, assignments, dropped, notes, warnings
     )
 
 
@@ -88,6 +88,14 @@ def _coded(ids: pd.Series) -> tuple[Ints, pd.Index]:
     names = distinct.tolist()
     order = np.array(sorted(range(len(names)), key=names.__getitem__))
     return np.argsort(order)[codes], distinct[order]
+
+
+def _lookalikes(ids: pd.Index, kind: str) -> list[str]:
+    seen: dict[str, str] = {}
+    for name in ids.tolist():
+        if (first := seen.setdefault(folded(name).rstrip("."), name)) != name:
+            return [f"Ids are text, so '{first}' and '{name}' count as different {kind}. Respell one if they are not."]
+    return []
 
 
 def _drop(table: Table, unwanted: Bools, reason: str, dropped: dict[str, int]) -> Table:

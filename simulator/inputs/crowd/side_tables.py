@@ -21,49 +21,44 @@ _TRUTH_COLUMNS = ("label", "gold", "truth")
 MISSING_FIX = "Add them, or pass --missing-features drop (leave those tasks out) or mean (use average values)."
 
 
-def read_features(answers: Table, tasks: pd.Index, options: CrowdOptions, notes: list[str]) -> Floats | None:
-    """A column per task, with NaN where something is missing."""
+def read_features(answers: Table, tasks: pd.Index, options: CrowdOptions) -> tuple[Floats | None, list[str]]:
+    """A column per task, with NaN where something is missing; and any warnings."""
+    warnings: list[str] = []
     if options.features:
         table = _by_task(options.features, tasks, options)
         truths = [name for name in map(table.find, _TRUTH_COLUMNS) if name]
-        notes += [
-            f"Column '{name}' of {table.file} looks like an answer, so it is not used as a feature." for name in truths
-        ]
         table = _one_row_each(table, "features")
-        known = feature_rows(table, [name for name in table.frame.columns if name not in ("task", *truths)])
+        names = [name for name in table.frame.columns if name not in ("task", *truths)]
+        known, warnings = feature_rows(table, names, allow_missing=True)
+        warnings += [f"Column '{name}' of {table.file} looks like an answer, so it is no feature." for name in truths]
     elif options.texts:
         table = answers if is_column(options.texts) else _by_task(options.texts, tasks, options, ("text",))
         table = _one_row_each(_filled(table, "text"), "texts")
         table = Table(table.file, table.frame.sort_values("task"))
         known = _text_features(table)
     else:
-        return None
+        return None, []
     cells = len(known) * len(tasks)
     require(
         cells <= limits.FEATURE_CELLS, f"{table.file} is over the limit of {limits.FEATURE_CELLS:,} task-feature cells."
     )
     features = np.full((len(known), len(tasks)), np.nan)
     features[:, tasks.get_indexer(table.frame["task"])] = known
-    return features
+    return features, warnings
 
 
 def read_gold(answers: Table, tasks: pd.Index, options: CrowdOptions, classes: Classes) -> Gold:
     """From the export's own column and from --gold; where both have a task they must agree."""
-    found = {}
-    if "gold" in answers.frame:
-        found[answers.file] = _filled(answers, "gold")
+    found = [_filled(answers, "gold")] if "gold" in answers.frame else []
     if options.gold and not is_column(options.gold):
         table = _by_task(options.gold, tasks, options, ("gold", *_TRUTH_COLUMNS, options.label or "label"))
-        found[table.file + " "] = _filled(table, "gold")
+        found.append(_filled(Table(table.file, pd.concat([table.frame], keys=[table.file])), "gold"))
+    require(not options.gold or len(found[-1].frame), f"--gold {options.gold}: every answer is blank. Fill some in.")
     if not found:
         return Gold(np.empty(0, dtype=int), np.empty(0, dtype=bool))
-    parts = [pd.DataFrame({"task": t.frame["task"], "truth": classes.read(t, "gold")}) for t in found.values()]
-    for part, table in zip(parts, found.values(), strict=True):
-        part.index = pd.MultiIndex.from_tuples(
-            [i if isinstance(i, tuple) else (table.file, i) for i in part.index], names=[0, 1]
-        )
-    frame = _one_row_each(Table("gold", pd.concat(parts)), "gold").frame.sort_values("task")
-    return Gold(tasks.get_indexer(frame["task"]), frame["truth"].to_numpy(dtype=bool))
+    known = pd.concat([table.frame.assign(gold=classes.read(table, "gold")) for table in found])
+    frame = _one_row_each(Table("gold", known), "gold").frame.sort_values("task")
+    return Gold(tasks.get_indexer(frame["task"]), frame["gold"].to_numpy(dtype=bool))
 
 
 def _by_task(file: File, tasks: pd.Index, options: CrowdOptions, value: tuple[str, ...] = ()) -> Table:

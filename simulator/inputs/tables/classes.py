@@ -8,7 +8,7 @@ import pandas as pd
 
 from simulator.arrays import Bools
 from simulator.errors import InputError, require, suggest
-from simulator.inputs.tables.table import Table
+from simulator.inputs.tables.table import Table, folded
 
 _USUAL = {"1": ("0", "-1"), "true": ("false",), "yes": ("no",), "positive": ("negative",)}
 _USUAL_NEGATIVE = {negative for negatives in _USUAL.values() for negative in negatives}
@@ -16,7 +16,7 @@ _USUAL_NEGATIVE = {negative for negatives in _USUAL.values() for negative in neg
 
 def canonical(answer: str) -> str:
     """One spelling for answers that differ in case, or as 1, +1, 1.0 and 1,0 do."""
-    answer = answer.strip().casefold().replace("−", "-")
+    answer = folded(answer)
     whole = re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?", answer)
     return whole[1] if whole else answer
 

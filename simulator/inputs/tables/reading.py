@@ -14,7 +14,7 @@ import pandas as pd
 
 from simulator.errors import InputError, require
 from simulator.inputs import limits
-from simulator.inputs.tables.table import Table
+from simulator.inputs.tables.table import Table, cleaned
 from simulator.inputs.text import check_file, read_text
 
 _SAMPLE_ROWS = 60
@@ -39,7 +39,7 @@ def read_table(path: Path, *, expect: Iterable[str] = (), encoding: str | None =
 def _stripped(column: pd.Series) -> pd.Series:
     # Ids and answers repeat, so each distinct cell is handled once.
     codes, distinct = pd.factorize(column)
-    clean = np.array([cell.strip().strip("\ufeff\u200b") for cell in distinct.tolist()], dtype=object)
+    clean = np.array([cleaned(cell) for cell in distinct.tolist()], dtype=object)
     return pd.Series(clean[codes], index=column.index, dtype=object)
 
 

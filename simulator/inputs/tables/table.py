@@ -1,12 +1,23 @@
 """A table of text that can point at the row where something is wrong."""
 
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from simulator.arrays import Bools
 from simulator.errors import InputError, suggest
+
+
+def cleaned(cell: str) -> str:
+    """Without stray spaces, and with accents in one form."""
+    return cell.strip() if cell.isascii() else normalize("NFC", cell).strip().strip("\ufeff\u200b")
+
+
+def folded(cell: str) -> str:
+    """One spelling for cells that differ in letter case or width."""
+    return normalize("NFKC", cell).casefold().replace("−", "-").strip()
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,9 @@ def _sweep(result: Result, view: dict[str, str]) -> Iterator[Drawing]:
             if metric.startswith("verdict_")
             else metric.replace("_", " ").capitalize()
         )
-        yield Drawing(f"sweep_{metric}", f"{about}, by {x}{f' and {y}' if y else ''}.{cut}", panels, (7.4, 4.6))
+        yield Drawing(
+            f"sweep_{metric}", f"{about}, by {x}{f' and {y}' if y else ''}.{cut}", panels, (7.4, 4.6), title=about
+        )
 
 
 def _pay(result: Result) -> Iterator[Drawing]:

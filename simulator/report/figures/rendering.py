@@ -31,6 +31,7 @@ class Drawing:
     panels: Sequence[Callable[[Any], object]]  # each paints one Axes
     size: tuple[float, float] = (7.2, 4.0)  # of a figure with one panel, in inches
     projection: str | None = None
+    title: str | None = None  # above several panels
 
 
 def render(drawing: Drawing, formats: Iterable[str], style: str | None) -> dict[str, bytes]:
@@ -73,6 +74,8 @@ def _figure(drawing: Drawing) -> Figure:
                 if handle
             }
             legend.remove()
+    if count > 1 and drawing.title:
+        figure.suptitle(drawing.title)
     if entries:
         figure.legend(
             entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 2 * columns), frameon=False

@@ -92,7 +92,7 @@ def pay(
         "withheld": withheld,
         **about_answers,
         "notes": crowd.notes,
-        "warnings": [*doubts, *rule.warnings, *warnings],
+        "warnings": [*doubts, *crowd.warnings, *rule.warnings, *warnings],
         "rerunnable": True,
         "rerun": shlex.join(rerun),
         "settings": settings.model_dump(include={"seed", "mechanism"}),

@@ -10,9 +10,7 @@ from simulator.errors import InputError
 from simulator.inputs.scenario import Scenario
 from simulator.studies.lab import on_one_thread
 from simulator.studies.sweep.pieces import Finished, Piece, work
-from simulator.world.tasks import GaussianTasks, TableTasks, TaskSource
-
-_NO_TASKS = GaussianTasks(0.5, 1, 0.0)  # stands in while a cell travels without its table
+from simulator.world.tasks import NO_TASKS, TableTasks, TaskSource
 
 
 def on_cluster(address: str, pieces: Iterator[Piece], report: Callable[[int], None]) -> Iterator[Finished]:
@@ -41,7 +39,7 @@ def _results(client: Any, pieces: Iterator[Piece], report: Callable[[int], None]
                 # Unlike scattered data, a task's result can be made again when its worker dies.
                 tables[source.digest] = client.submit(_unchanged, source, pure=False)
             source = tables[source.digest]
-        light = replace(cell, source=_NO_TASKS)
+        light = replace(cell, source=NO_TASKS)
         future = client.submit(_work_there, version.__version__, key, light, source, profile, pure=False)
         keys[future] = key
         return future
