@@ -18,14 +18,12 @@ def _unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _cell(value: object, float_format: str) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return format(value + 0.0, float_format)
-    text = _guarded(str(value))
+def _texts(values: list[object]) -> list[str]:
+    texts = [str(value).lower() if isinstance(value, bool) else str(value) for value in values]
+    if not re.search(r"""[",;\t\r\n]|\0['=+\-@]""", "\0" + "\0".join(texts)):
+        return texts
     # Semicolons and tabs are quoted too: some spreadsheets split on them.
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+    return ['"' + t.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', t) else t for t in map(_guarded, texts)]
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
@@ -34,10 +32,13 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     for name, column in table.items():
         # Each distinct value is formatted once; a missing one has the code −1.
         codes, distinct = pd.factorize(column)
-        float_format = ".2f" if name in table.attrs.get("money", ()) else ".8g"
-        cells = np.array([*(_cell(value, float_format) for value in distinct.tolist()), ""], dtype=object)
-        columns.append(cells[codes].tolist())
-    head = [",".join(_cell(name, "") for name in table.columns)] if header else []
+        if column.dtype.kind == "f":
+            form = "{:.2f}" if name in table.attrs.get("money", ()) else "{:.8g}"
+            cells = list(map(form.format, (distinct + 0.0).tolist()))
+        else:
+            cells = _texts(distinct.tolist())
+        columns.append(np.array([*cells, ""], dtype=object)[codes].tolist())
+    head = [",".join(_texts(list(table.columns)))] if header else []
     return "\n".join([*head, *map(",".join, zip(*columns, strict=True)), ""])
 
 

@@ -46,7 +46,7 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     joined = pd.concat([export.answers.frame for export in exports], keys=names)
     table = Table(", ".join(names), joined.fillna("") if len(exports) > 1 else joined)
     dropped = {"rejected": sum(export.rejected for export in exports)}
-    table = _drop(table, (table.frame["label"] == "").to_numpy(), "blank", dropped)
+    table = _drop(table, table.blank("label"), "blank", dropped)
     require(
         len(table.frame) <= limits.LABELS, f"{table.file}: over the limit of {limits.LABELS:,} labels. Split the batch."
     )
@@ -54,20 +54,22 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
         table.require_filled(column, "Fill it in, or delete the row.")
     classes = Classes.among(table, "label", None if options.positive is None else str(options.positive), "--positive")
     assignments = _assignments(table)
-    table = _without_repeats(table, options.conflicts, dropped)
-    task, task_ids = _coded(table.frame["task"])
+    task, task_ids, worker, worker_ids = _coded(table)
+    pair, dropped["repeated"] = pd.Series(task * len(worker_ids) + worker), 0
+    if not pair.is_unique:
+        table = _without_repeats(table, pair, options.conflicts, dropped)
+        task, task_ids, worker, worker_ids = _coded(table)
     features, warnings = read_features(table, task_ids, options)
     if features is not None and (lacking := np.isnan(features.sum(axis=0))).any():
         if options.missing_features == "error":
             table.require_none(lacking[task], "task {} lacks features, or some of them", MISSING_FIX, "task")
         if options.missing_features == "drop":
             table, features = _drop(table, lacking[task], "without_features", dropped), features[:, ~lacking]
-            task, task_ids = _coded(table.frame["task"])
+            task, task_ids, worker, worker_ids = _coded(table)
         else:
             means = ratio(np.nansum(features, axis=1), np.isfinite(features).sum(axis=1))
             features = np.where(np.isnan(features), means[:, None], features)
             notes.append(f"Missing features of {lacking.sum():,} tasks were filled with average values.")
-    worker, worker_ids = _coded(table.frame["worker"])
     require(
         2 <= len(worker_ids) <= limits.WORKERS,
         f"{table.file} has {len(worker_ids):,} workers; the limit is at least 2 and at most {limits.WORKERS:,}. "
@@ -82,7 +84,11 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     )
 
 
-def _coded(ids: pd.Series) -> tuple[Ints, pd.Index]:
+def _coded(table: Table) -> tuple[Ints, pd.Index, Ints, pd.Index]:
+    return *_in_order(table.frame["task"]), *_in_order(table.frame["worker"])
+
+
+def _in_order(ids: pd.Series) -> tuple[Ints, pd.Index]:
     codes, distinct = pd.factorize(ids)
     # Python sorts text several times faster than NumPy sorts objects.
     names = distinct.tolist()
@@ -91,11 +97,13 @@ def _coded(ids: pd.Series) -> tuple[Ints, pd.Index]:
 
 
 def _lookalikes(ids: pd.Index, kind: str) -> list[str]:
-    seen: dict[str, str] = {}
-    for name in ids.tolist():
-        if (first := seen.setdefault(folded(name).rstrip("."), name)) != name:
-            return [f"Ids are text, so '{first}' and '{name}' count as different {kind}. Respell one if they are not."]
-    return []
+    names = ids.tolist()
+    plain = folded("\0".join(names) + "\0").replace(".\0", "\0").split("\0")[:-1]
+    if len(set(plain)) == len(plain):
+        return []
+    second = int(pd.Index(plain).duplicated().argmax())
+    pair = f"'{names[plain.index(plain[second])]}' and '{names[second]}'"
+    return [f"Ids are text, so {pair} count as different {kind}. Respell one if they are not."]
 
 
 def _drop(table: Table, unwanted: Bools, reason: str, dropped: dict[str, int]) -> Table:
@@ -104,14 +112,9 @@ def _drop(table: Table, unwanted: Bools, reason: str, dropped: dict[str, int]) -
     return table.where(~unwanted)
 
 
-def _without_repeats(table: Table, conflicts: str, dropped: dict[str, int]) -> Table:
-    task, worker, answer = (
-        pd.factorize(c)[0] for c in (table.frame["task"], table.frame["worker"], canonical_column(table.frame["label"]))
-    )
-    pair = pd.Series(task * (worker.max() + 1) + worker)
-    if pair.is_unique:
-        dropped["repeated"] = 0
-        return table
+def _without_repeats(table: Table, pair: pd.Series, conflicts: str, dropped: dict[str, int]) -> Table:
+    """`pair` numbers each row's task and worker."""
+    answer = canonical_column(table.frame["label"]).to_numpy()
     repeated = (
         pd.DataFrame({"pair": pair, "answer": answer})
         .duplicated(keep="last" if conflicts == "last" else "first")

@@ -82,7 +82,7 @@ def _by_task(file: File, tasks: pd.Index, options: CrowdOptions, value: tuple[st
 
 
 def _filled(table: Table, column: str) -> Table:
-    return Table(table.file, table.frame[["task", column]]).where((table.frame[column] != "").to_numpy())
+    return Table(table.file, table.frame[["task", column]]).where(~table.blank(column))
 
 
 def _one_row_each(table: Table, what: str) -> Table:

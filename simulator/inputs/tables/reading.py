@@ -29,18 +29,17 @@ def read_table(path: Path, *, expect: Iterable[str] = (), encoding: str | None =
     else:
         require(path.suffix.lower() not in (".xls", ".ods"), f"{path}: save it as xlsx or CSV first.")
         cells = _delimited(path, read_text(path, limits.TABLE_BYTES, encoding))
-    cells = cells.fillna("").apply(_stripped).set_axis(np.arange(len(cells)) + 1)
-    filled = (cells != "").to_numpy(dtype=bool)
-    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
+    text = np.array([_cleaned_column(column) for _, column in cells.items()], dtype=object).T
+    filled = text.astype(bool)
+    rows, columns = np.flatnonzero(filled.any(axis=1)), filled.any(axis=0)
+    cells = pd.DataFrame(text[:, columns][rows], index=rows + 1, dtype=object)
     require(len(cells) > 1, f"{path} has no rows of data. It needs a header row with data below it.")
     return _with_header(str(path), cells, _header_position(cells.head(_SAMPLE_ROWS), expected))
 
 
-def _stripped(column: pd.Series) -> pd.Series:
-    # Ids and answers repeat, so each distinct cell is handled once.
-    codes, distinct = pd.factorize(column)
-    clean = np.array([cleaned(cell) for cell in distinct.tolist()], dtype=object)
-    return pd.Series(clean[codes], index=column.index, dtype=object)
+def _cleaned_column(column: pd.Series) -> list[str]:
+    cells = column.tolist()
+    return list(map(str.strip if "".join(cells).isascii() else cleaned, cells))
 
 
 def _delimited(path: Path, text: str) -> pd.DataFrame:
@@ -58,7 +57,7 @@ def _delimited(path: Path, text: str) -> pd.DataFrame:
         width = max(map(len, islice(rows, _SAMPLE_ROWS)))
         return pd.read_csv(
             io.StringIO(text), sep=separator, header=None, names=range(width + 1), dtype=object,
-            keep_default_na=False, skip_blank_lines=False, skipinitialspace=True,
+            na_filter=False, skip_blank_lines=False, skipinitialspace=True,
         )  # fmt: skip
     except (pd.errors.ParserError, csv.Error) as error:
         cause = str(error).split("error: ")[-1].strip()
@@ -79,7 +78,7 @@ def _sheet(path: Path, expected: set[str]) -> pd.DataFrame:
         raise
     except Exception as error:  # a damaged workbook can raise nearly anything
         raise InputError(f"{path} is not a readable xlsx file ({error}). Save it again, or as CSV.") from error
-    used = {name: sheet for name, sheet in sheets.items() if len(sheet)}
+    used = {name: sheet.fillna("#N/A") for name, sheet in sheets.items() if len(sheet)}
     require(used, f"{path} is empty. It needs a header row with data below it.")
     matching = [name for name, sheet in used.items() if _matches(sheet.head(_SAMPLE_ROWS), expected).any()]
     require(len(matching) < 2, f"{path}: the sheets {matching} all look like data. Save each as its own file.")
@@ -112,7 +111,7 @@ def _with_header(file: str, cells: pd.DataFrame, position: int) -> Table:
     require(not repeated, f"{file}, row {header.name}: the columns {repeated[:3]} are repeated. Rename them.")
     frame = body.loc[:, named].set_axis(names, axis=1)
     # Files joined end to end repeat their header.
-    again = (frame.iloc[:, 0] == names[0]).to_numpy().copy()
+    again = frame.iloc[:, 0].to_numpy() == names[0]
     again[again] = (frame[again] == names).all(axis=1)
     require(not again.all(), f"{file} has no rows of data. It needs a header row with data below it.")
     return Table(file, frame).where(~again)

@@ -12,7 +12,7 @@ from simulator.errors import InputError, suggest
 
 def cleaned(cell: str) -> str:
     """Without stray spaces, and with accents in one form."""
-    return cell.strip() if cell.isascii() else normalize("NFC", cell).strip().strip("\ufeff\u200b")
+    return normalize("NFC", cell).strip().strip("\ufeff\u200b")
 
 
 def folded(cell: str) -> str:
@@ -36,6 +36,9 @@ class Table:
         fix = f"Name it with {option}." if option else "Rename one."
         raise InputError(f"{self.file}: there is no column '{name}'. {fix} {suggest(name, self.frame.columns)}")
 
+    def blank(self, column: str) -> Bools:
+        return np.asarray(~self.frame[column].to_numpy().astype(bool))
+
     def where(self, keep: Bools) -> "Table":
         return self if keep.all() else replace(self, frame=self.frame[keep])
 
@@ -53,4 +56,4 @@ class Table:
             raise InputError(f"{self.place(first)}: {problem}{more}. {fix}")
 
     def require_filled(self, column: str, fix: str) -> None:
-        self.require_none((self.frame[column] == "").to_numpy(), f"'{column}' is blank", fix)
+        self.require_none(self.blank(column), f"'{column}' is blank", fix)
