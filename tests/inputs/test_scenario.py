@@ -1,0 +1,165 @@
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simulator import InputError, init, list_scenarios, load
+from simulator.inputs.grid import read_grid
+from simulator.inputs.schema import SECTIONS
+
+BOMB = "a: &a [1,1,1,1,1,1,1,1,1,1]\n" + "".join(
+    f"{n}: &{n} [{','.join(['*' + p] * 10)}]\n" for p, n in zip("abcdefgh", "bcdefghi", strict=True)
+)
+REFUSED = [
+    ("tasks:\n  priro: 0.7\n", r"line 2: tasks\.priro: unknown key\. Did you mean 'prior'"),
+    ("cost: 0.7\n", r"line 1: cost: unknown key\. Did you mean workers\.cost"),
+    ("tasks.prior: 0.7\n", r"line 1: .*nest the keys"),
+    ("workers:\n  count: 5\n  p_plus: 1.2\n", r"line 3: workers\.p_plus: must be at most 1, not 1\.2"),
+    ("workers:\n- name: a\n- name: b\n  p_plus: 20\n", r"line 4: workers\.1\.p_plus: .*write 0\.2"),
+    ("workers:\n- {count: 2}\n- {count: 3}\n", r"line 3: .*two groups are named 'all'"),
+    ("workers: {count: 3}\nassignment:\n  copies: 4\n", r"line 3: assignment\.copies: .*Lower copies"),
+    ("tasks:\n  prior: 0,7\n", r"line 2: tasks\.prior: must be a number.*decimal point"),
+    ("tasks:\n  count: true\n", r"line 2: tasks\.count: must be a whole number"),
+    ("workers:\n  cost: .nan\n", r"line 2: workers\.cost: must be a finite"),
+    ("seed: 1\nname: a\nseed: 2\n", r"line 3: seed: this key is repeated \(first on line 1\)"),
+    ("tasks:\n\tprior: 0.7\n", r"line 2: .*not tabs"),
+    ("- a\n- b\n", r"key: value"),
+    ("name: !!python/name:os.getcwd\n", r"not valid YAML"),
+    ("tasks:\n  source: gone.csv\n", r"line 2: tasks\.source: .*gone\.csv: no such file"),
+    ("tasks:\n  source: digit\n", r"line 2: tasks\.source: .*Did you mean 'digits'"),
+    ("mechanism:\n  preset: dg31\n", r"line 2: mechanism\.preset: .*Did you mean 'dg13'"),
+    ("mechanism:\n  score: surrogate\n", r"line 2: mechanism\.score: .*reference: peer"),
+    ("mechanism:\n  reference: gold\n", r"line 2: mechanism\.reference: .*gold above 0"),
+    ("mechanism:\n  prior: estimate\n", r"line 2: mechanism\.prior: .*copies to 3"),
+    ("mechanism: {prior: estimate, orientation: triples}\n", r"not both"),
+    ("dynamics:\n  start: {effort: 0.5}\n", r"line 2: dynamics\.start: the shares sum to 0\.5"),
+    ("equilibrium:\n  profiles: [shortcut]\n", r"line 2: .*needs a shortcut block"),
+    ("presets:\n  dg13: {}\n", r"line 2: presets\.dg13: this is a built-in"),
+    ("workers: {count: 1}", r"at least 2"),
+    ("workers: {count: 100001}", r"100,000 workers"),
+    ("tasks: {count: 9000000}", r"limit of 10,000,000 labels"),
+    ("tasks: {count: 1e300}", r"limit of 10,000,000 labels"),
+    ("tasks: {features: 200000}", r"limit of 200,000,000 task-feature cells"),
+    ("equilibrium: {replications: 1000001}", r"replications: must be at most 1,000,000"),
+    ("dynamics: {rounds: 1000001}", r"rounds: must be at most 1,000,000"),
+    ("#" * 1_000_001, r"limit of 1 MB"),
+    ("a: " + "[" * 5000 + "]" * 5000, r"limit of 20 levels"),
+    ("a: &a [*a]", r"limit of 20 levels"),
+    (BOMB, r"limit of 100,000 nodes"),
+]
+
+
+@pytest.mark.parametrize(("text", "message"), REFUSED, ids=range(len(REFUSED)))
+def test_bad_scenarios_name_the_place_and_the_fix(text, message):
+    Path("mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=rf"mine\.yaml.*{message}"):
+        load("mine.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_scenario_reads_the_same_however_it_was_saved(encoding, newline):
+    Path("s.yaml").write_text(
+        "name: café\nmechanism:\n\xa0\xa0l2: 1e-3\ntasks: {count: 1e3}\n", encoding, newline=newline
+    )
+    found = load("s.yaml").to_dict()
+    assert (found["name"], found["mechanism"]["l2"], found["tasks"]["count"]) == ("café", 0.001, 1000)
+
+
+@pytest.mark.parametrize("name", list_scenarios())
+def test_bundled_scenarios_load_and_ask_a_question(name):
+    scenario = load(name)
+    assert scenario.name == name
+    assert list_scenarios()[name].endswith("?")
+    if scenario.settings.sweep:
+        grid = read_grid(scenario, None)
+        assert len([grid.cell(point) for point in grid.points()]) == len(grid) > 1
+
+
+def test_the_template_is_the_baseline_with_or_without_its_comments():
+    init("baseline.yaml")
+    expected = load({"name": "baseline"}).to_dict()
+    assert load("baseline.yaml").to_dict() == expected
+    Path("baseline.yaml").write_text(re.sub(r"(?m)^  # ", "  ", Path("baseline.yaml").read_text()))
+    assert load("baseline.yaml").to_dict() == expected
+    with pytest.raises(InputError, match="exists already"):
+        init("baseline.yaml")
+
+
+def test_overrides_reach_all_groups_or_one():
+    groups = load("mixed_crowd", ["workers.cost=0.5", "workers.0.cost=0.7", "workers.novices.count=9"]).settings.workers
+    assert [(g.cost, g.count) for g in groups] == [(0.7, 5), (0.5, 10), (0.5, 9)]
+    with pytest.raises(InputError, match=r"--set workers\.cost: workers\.0\.cost: must be at least 0"):
+        load("mixed_crowd", ["workers.cost=-1"])
+
+
+def test_a_preset_from_outside_drops_the_files_keys_but_not_those_of_set():
+    chosen = load("lopsided_prior", {"mechanism.preset": "dg13"})
+    assert chosen.settings.mechanism.score == "dasgupta_ghosh"
+    assert "score" in chosen.warnings[0]
+    kept = load("lopsided_prior", {"mechanism.score": "balanced", "mechanism.preset": "dg13"}).settings.mechanism
+    assert (kept.reference, kept.score) == ("peer", "balanced")
+
+
+def test_a_tables_path_is_relative_to_its_file_or_for_set_to_the_working_folder():
+    Path("sub").mkdir()
+    for path, rows in (("sub/t.csv", 3), ("t.csv", 5)):
+        Path(path).write_text("task,x,label\n" + "".join(f"t{i},{i},{i % 2}\n" for i in range(rows)))
+    Path("sub/s.yaml").write_text("tasks: {source: t.csv}")
+    assert load("sub/s.yaml").settings.tasks.count == 3
+    assert load("sub/s.yaml", ["tasks.source=t.csv"]).settings.tasks.count == 5
+
+
+@pytest.mark.parametrize(
+    ("changes", "warning"),
+    [
+        ({"workers.p_plus": 0.9}, "≥ 1"),
+        ({"workers.count": 2}, "two workers"),
+        ({"assignment.overlap": 0}, "no overlap"),
+    ],
+)
+def test_doubtful_designs_are_legal_and_warned_of(changes, warning):
+    assert warning in " ".join(load("baseline", changes).warnings)
+
+
+def test_vary_takes_lists_names_and_ranges():
+    given = ["workers.cost=linspace(0,0.3,4)", "tasks.count=logspace(2,3,2)", "mechanism.preset=dg13, ssr"]
+    expected = {"workers.cost": [0, 0.1, 0.2, 0.3], "tasks.count": [100, 1000], "mechanism.preset": ["dg13", "ssr"]}
+    assert read_grid(load(), given).axes == expected
+    with pytest.raises(InputError, match="limit of 1,000,000 sweep cells"):
+        read_grid(load(), ["seed=linspace(1,2000,2000)", "workers.cost=linspace(0,1,2000)"])
+
+
+KEYS = [f"{section}.{key}" for section, model in SECTIONS.items() for key in model.model_fields]
+PIECES = [
+    *"[]{},:.=-*&!|>'\"#?% \n\t0159",
+    "1e9",
+    "e999",
+    "null",
+    "true",
+    "effort",
+    "linspace(",
+    "logspace(",
+    ")",
+    "nan",
+    "!!int ",
+    "2026-13-45",
+    "\0",
+    "é",
+    "<<",
+]
+noise = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
+keys = st.sampled_from([*KEYS, *SECTIONS, "name", "seed", "sweep", "workers.0", "workers.9.cost", "seed.x"]) | noise
+
+
+@settings(max_examples=700)
+@given(keys, noise)
+def test_any_set_or_vary_is_accepted_or_refused_by_name(key, value):
+    with suppress(InputError):
+        assert load("baseline", [f"{key}={value}"]).to_yaml()
+    with suppress(InputError):
+        grid = read_grid(load(), [f"{key}={value}"])
+        assert grid.cell(next(grid.points())).name

@@ -1,0 +1,3 @@
+name: labels
+mechanism:
+  preset: blend
