@@ -20,7 +20,13 @@ def _loaded(scenario: str, output: Output, plugin: list[Path] | None) -> "simula
 
 def _study(scenario: "simulator.Scenario", output: Output, **options: Any) -> Result:
     folder, resumable = output.folder(scenario.name), output.command == "sweep"
-    with progress_bar(announce=resumable and not options["dry_run"]) as progress:
+    with progress_bar(announce=resumable and not options["dry_run"]) as show:
+
+        def progress(doing: str, done: int, total: int) -> None:
+            show(doing, done, total)
+            if done == 1:
+                output.prepare()
+
         study = getattr(simulator, output.command)
         result = study(scenario, progress=progress, **options, **({"folder": folder} if resumable else {}))
     return output.deliver(result, folder)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from simulator.store.result import Result
@@ -31,6 +32,11 @@ class Output:
         folder = self.out or Path("results") / f"{stem}-{self.command}{digest}"
         check_folder(folder, self.command)
         return folder
+
+    def prepare(self) -> None:
+        """Load what delivering needs. Done while the jobs run, this spares a core from idling afterwards."""
+        for module in ("pandas", "scipy.special", *["simulator.report.figures.catalogue"] * (not self.no_plots)):
+            import_module(module)
 
     def deliver(self, result: Result, folder: Path) -> Result:
         from simulator.report.saving import save

@@ -43,7 +43,15 @@ def simplex(result: Result, ax: Axes | None = None, *, preset: str | None = None
     if shown.any():
         arrows = 0.06 * flow[shown] / speed[shown, None]
         ternary.quiver(
-            *mixes[shown].T, *arrows.T, color=INK, width=0.004, angles="xy", scale_units="xy", scale=1, clip_on=False
+            *mixes[shown].T,
+            *arrows.T,
+            color=INK,
+            width=0.004,
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            clip_on=False,
+            in_layout=False,
         )
     rests, _ = of_preset(result, "rest_points", preset)
     for stable, part in rests.groupby("stable"):
