@@ -12,6 +12,8 @@ from simulator import load
 from simulator.market import open_market
 from simulator.world.tasks import standardise
 
+HAS_ALPHA = "alpha" in LogisticRegression().get_params()  # scikit-learn 1.10 renamed the penalty
+
 
 def sized(workers: int, tasks: int) -> dict[str, int]:
     return {"workers.count": workers, "tasks.count": tasks, "tasks.features": 10}
@@ -28,7 +30,7 @@ def against_refitting() -> None:
 
         def refit() -> None:
             for features, answers in sets:
-                LogisticRegression(C=1 / (0.01 * len(answers))).fit(features, answers)
+                LogisticRegression(**({"alpha": 0.01} if HAS_ALPHA else {"C": 100 / len(answers)})).fit(features, answers)
 
         ours, theirs = interleaved([lambda: [market.batch(number) for number in range(10)], refit], 7)
     print(f"A round: {ours * 100:.1f} ms. Refitting: {theirs * 1000:.0f} ms. Ratio {10 * theirs / ours:.1f}.")

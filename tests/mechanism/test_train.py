@@ -60,8 +60,9 @@ def test_a_large_round_equals_scikit_learn():
     rows = standardise(features).T
     for worker in (0, 57, 99):
         others = labels.worker != worker
-        model = LogisticRegression(C=100 / others.sum(), solver="newton-cholesky", tol=1e-12)
-        model.fit(rows[labels.task[others]], labels.value[others])
+        model = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+        weights = np.full(others.sum(), 100 / others.sum())  # makes its default penalty an l2 of 0.01
+        model.fit(rows[labels.task[others]], labels.value[others], sample_weight=weights)
         assert machines.log_odds(worker) == pytest.approx(model.decision_function(rows), abs=2e-6)
 
 
