@@ -41,10 +41,13 @@ class Output:
     def deliver(self, result: Result, folder: Path) -> Result:
         from simulator.report.saving import save
         from simulator.report.terminal import show
+        from simulator.store.folder import protect_payments
 
         if result.summary.get("dry_run"):
             show(result, None)
         else:
+            if self.out is None:
+                protect_payments(folder, result)
             show(result, save(result, folder, plots=not self.no_plots, format=self.format))
         return result
 

@@ -15,6 +15,7 @@ from simulator.errors import InputError, require
 from simulator.store.result import FORMAT, Result
 
 SUMMARY = "summary.json"
+_FOREIGN = "is not an earlier result, so it stays. Move it, or choose another --out."
 _OWNER = ".crowdeq"  # the command that owns the folder, and the files that are its to replace
 
 
@@ -27,7 +28,19 @@ def check_folder(folder: Path, command: str) -> None:
     require(existing.is_dir(), f"{existing} is a file. Choose a folder with --out.")
     require(os.access(existing, os.W_OK), f"{existing} is read-only. Choose another folder with --out.")
     owner = _ownership(folder)["command"]
+    for name in () if owner else (SUMMARY, "scenario.yaml", "report.html"):
+        require(not (folder / name).exists(), f"{folder / name} {_FOREIGN}")
     require(owner in (None, command), f"{folder} holds the results of crowdeq {owner}. Choose another with --out.")
+
+
+def protect_payments(folder: Path, result: Result) -> None:
+    """Exports often share a name, and so a default folder, but one batch's record of money must outlive the next."""
+    earlier = _json(folder / SUMMARY)
+    require(
+        not earlier.get("money") or earlier.get("labels_digest") == result.summary.get("labels_digest"),
+        f"{folder} holds the payments for other labels. Choose a new folder with --out, "
+        "or name this one to replace them.",
+    )
 
 
 def claim(folder: Path, command: str) -> None:
@@ -49,7 +62,7 @@ def write_files(folder: Path, command: str, files: Iterable[tuple[str, bytes]], 
         for name, content in files:
             require(
                 name in earlier or "partial" in ownership or not (folder / name).exists(),
-                f"{folder / name} is not an earlier result, so it stays. Move it, or choose another --out.",
+                f"{folder / name} {_FOREIGN}",
             )
             write_durably(staging / name, content)
             names.append(name)

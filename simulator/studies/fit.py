@@ -9,7 +9,7 @@ import pandas as pd
 
 from simulator.arrays import Floats, ratio, totals
 from simulator.errors import require
-from simulator.inputs.crowd.options import CrowdKeywords, CrowdOptions, Files, paths_of
+from simulator.inputs.crowd.options import CrowdKeywords, CrowdOptions, Files
 from simulator.inputs.crowd.reading import Crowd, read_crowd
 from simulator.inputs.crowd.rule import DEFAULT_RULE, check_prior
 from simulator.inputs.draft import Overrides, read_overrides
@@ -51,15 +51,23 @@ def fit(
     )
     used = GroupSettings().cost if cost is None else cost
     scenario = load(on_one_thread(_imitation, crowd, used, prior), overrides)
-    told = "taken from --cost" if cost is not None else "only a default: give --cost, in the money that you pay"
-    warnings = [f"Labels cannot reveal the cost of effort. The {used:g} a label here is {told}."]
+    costs = " or ".join(dict.fromkeys(f"{group.cost:g}" for group in scenario.settings.workers))
+    given = cost is not None or costs != f"{used:g}"
+    told = "your own figure" if given else "only a default: give --cost, in the money that you pay"
+    warnings = [f"Labels cannot reveal the cost of effort. The {costs} a label here is {told}."]
+    warnings += [
+        f"Group '{group.name}' is hardly better than chance, so only a very large bonus will buy its effort. "
+        f"If it was not trying, add --set workers.{group.name}.plays=shirk."
+        for group in scenario.settings.workers
+        if group.p_plus + group.p_minus > 0.85 and not group.plays
+    ]
     if prior is None and crowd.labels.per_task.max() < 3:
         warnings.append(
             "With no task labelled three times, the prior is poorly determined. Give --prior if you know it."
         )
     if crowd.features is None:
         warnings.append("Without features or texts, the tasks are imitated as unpredictable.")
-    rerun = ["crowdeq", "fit", *map(str, paths_of(labels)), *options.flags(), "--cost", str(used)]
+    rerun = ["crowdeq", "fit", *options.arguments(labels), "--cost", str(used)]
     rerun += ["--prior", str(prior)] * (prior is not None)
     rerun += [word for o in read_overrides(overrides) for word in ("--set", f"{o.key}={spelled(o.value)}")]
     summary = {

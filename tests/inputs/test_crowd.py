@@ -60,12 +60,19 @@ def test_what_is_dropped_is_counted_across_files():
     crowd = read({name: EXPORTS[name] for name in ("plain.csv", "mturk.csv")}, conflicts="first")
     assert answers(crowd) == EXPECTED
     assert (crowd.dropped["blank"], crowd.dropped["rejected"]) == (1, 1)
-    assert crowd.assignments == {"NA": "a1", "b": "a2"}
+    assert {worker: found.payable for worker, found in crowd.assignments.items()} == {"NA": "a1", "b": "a2"}
 
 
 def test_gold_comes_from_the_export_and_from_a_file():
     crowd = read({"toloka.tsv": EXPORTS["toloka.tsv"], "g.csv": "task,label\n7,false\n99,true\n"}, gold="g.csv")
     assert dict(zip(crowd.task_ids[crowd.gold.task], crowd.gold.truth, strict=True)) == {"007": True, "7": False}
+    assert crowd.warnings == ["Rows of g.csv that match no labelled task are not used: 1."]
+
+
+def test_positive_keeps_its_usual_synonyms_and_the_rest_are_listed():
+    crowd = read({"l.csv": "task,worker,label\nt,a,yes\nt,b,TRUE\nt,c,no\nt,d,unsure\n"}, positive="yes")
+    assert crowd.labels.value.tolist() == [True, True, False, False]
+    assert crowd.notes == ["These answers count as negative: no, unsure."]
 
 
 def test_numbered_answers_become_tasks_of_their_own():
@@ -115,6 +122,16 @@ def test_texts_from_a_file_and_from_a_column_give_the_same_features():
         ({"l.csv": PLAIN, "g.csv": "task,label\n1,1\n"}, {"gold": "g.csv"}, "none of its tasks"),
         ({"l.csv": PLAIN, "g.csv": "task,label\nt1,\n"}, {"gold": "g.csv"}, "every answer is blank"),
         ({"l.csv": PLAIN}, {"gold": "gone.csv"}, "no such file"),
+        (
+            {"m.csv": "HITId,WorkerId,Answer.a.0,Answer.a.1\nh,w,true,false\nh,v,false,true\n"},
+            {},
+            "one question.*--label",
+        ),
+        (
+            {"a.csv": EXPORTS["mturk.csv"], "b.csv": EXPORTS["mturk.csv"].replace("Submitted", "Rejected")},
+            {},
+            r"a\.csv, row 3: assignment 'a2'",
+        ),
         ({"s.json": '{"a": 1}'}, {}, "not a Label Studio export"),
     ],
 )

@@ -72,6 +72,19 @@ def test_a_rerun_replaces_its_own_files_and_no_others():
         store.check_folder(Path("out"), "compare")
 
 
+def test_a_users_own_scenario_is_noticed_before_any_work():
+    simulator.init()
+    with pytest.raises(simulator.InputError, match="not an earlier result"):
+        store.check_folder(Path(), "run")
+
+
+def test_a_figure_that_fails_does_not_cost_the_tables(monkeypatch):
+    monkeypatch.setattr("simulator.report.figures.rendering.render", lambda *arguments: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        simulator.save(simulator.run(small(), jobs=1), "out")
+    assert len(store.read_result(Path("out")).tables["payoffs"]) == 25
+
+
 def test_text_survives_a_round_trip_and_is_never_a_formula():
     ids = ["=1+1", "'=quoted", "@x", "-a", "+a", "-1", "007", "NA", 'a,"b"', "x;=y"]
     Path("t.csv").write_text(to_csv(pd.DataFrame({"id": ids, "x": -1 / 3})))

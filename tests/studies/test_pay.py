@@ -1,3 +1,6 @@
+import json
+import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +108,40 @@ def test_the_prior_comes_from_triples_then_gold_or_is_asked_for():
         simulator.pay(labels)
     Path("gold.csv").write_text("task,label\nt00000,1\nt00001,0\nt00002,0\nt00003,0\n")
     assert simulator.pay(labels, gold="gold.csv").summary["prior"] == 0.25
+
+
+def test_money_that_nobody_checked_or_that_mturk_cannot_take_is_warned_of(export):
+    Path("solo.csv").write_text("task,worker,label\n" + "".join(f"s{n},spammer,yes\n" for n in range(500)))
+    unchecked, no_machine, left_out = simulator.pay([export, "solo.csv"], bonus=0.1).summary["warnings"]
+    assert unchecked.startswith("29% of the labels")
+    assert "only the 900 labels" in no_machine
+    assert left_out.endswith("no AssignmentId: spammer.")
+
+
+def test_a_later_rejection_keeps_the_token_that_stops_a_second_payment(export):
+    def first_row():
+        return simulator.pay(export, bonus=0.1).texts["mturk_bonuses.csv"].splitlines()[1].split(",")
+
+    before = first_row()
+    export.write_text(export.read_text().replace("Approved", "Rejected", 1))
+    assert first_row()[1] != before[1]
+    assert first_row()[-1] == before[-1]
+
+
+def test_reversed_gold_is_warned_of(export):
+    pd.read_csv(JOB["gold"]).replace({"yes": "no", "no": "yes"}).to_csv(JOB["gold"], index=False)
+    assert "contradict the gold" in simulator.pay(export, **JOB).summary["warnings"][0]
+
+
+def test_payments_rerun_from_their_folder_and_outlive_a_batch_of_the_same_name(export, crowdeq, monkeypatch):
+    crowdeq("pay", export, "--features", JOB["features"], "--bonus", 0.1, "--set", "mechanism.preset=ssr", "--no-plots")
+    record = Path(shutil.move(next(Path("results").iterdir()), "results/batch-pay"), "payments.csv").absolute()
+    paid = record.read_bytes()
+    Path("batch.csv").write_text("\n".join(export.read_text().splitlines()[:900]))
+    assert crowdeq("pay", "batch.csv").status == 2
+    monkeypatch.chdir(record.parent)
+    crowdeq(*shlex.split(json.loads(Path("summary.json").read_text())["rerun"])[1:], "--out", "again", "--no-plots")
+    assert Path("again/payments.csv").read_bytes() == record.read_bytes() == paid
 
 
 def test_fit_recovers_a_simulated_crowd():

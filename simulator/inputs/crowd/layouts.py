@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from os.path import isfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from simulator.errors import InputError, require, suggest
 from simulator.inputs.crowd.label_studio import read_label_studio
-from simulator.inputs.crowd.options import CrowdOptions, File
+from simulator.inputs.crowd.options import CrowdOptions, is_column
 from simulator.inputs.tables.classes import canonical_column
 from simulator.inputs.tables.reading import read_table
 from simulator.inputs.tables.table import Table
@@ -44,7 +44,7 @@ Numbered = dict[str, str]  # from an answer's number in its row ("" if it is alo
 @dataclass(frozen=True)
 class Export:
     answers: Table  # task, worker, label, and where they exist gold, text and assignment
-    rejected: int
+    rejected: pd.DataFrame  # the same, for the rows that were rejected
     note: str | None
 
 
@@ -64,30 +64,30 @@ def read_export(path: Path, options: CrowdOptions) -> Export:
     else:
         beside = {n: table.find(layout.gold.format(column.removeprefix("OUTPUT:"))) for n, column in answers.items()}
         extras["gold"] = {n: c for n, c in beside.items() if c} or _named(table, layout.gold) or _named(table, "gold")
-    kept = table
-    if status := table.find(layout.status):
-        kept = table.where(~canonical_column(table.frame[status]).isin(layout.rejected).to_numpy())
-    parts = [_one_answer(kept, n, {"task": tasks, "worker": {"": worker}, "label": answers} | extras) for n in answers]
+    _refuse_radio_buttons(table, answers)
+    roles = {"task": tasks, "worker": {"": worker}, "label": answers} | extras
+    parts = [_one_answer(table, number, roles) for number in answers]
     long = parts[0] if len(parts) == 1 else pd.concat(parts).sort_index(kind="stable")
+    rejected = np.zeros(len(long), dtype=bool)
+    if status := table.find(layout.status):
+        rejected = canonical_column(table.frame[status]).isin(layout.rejected).loc[long.index].to_numpy()
     note = None
     if layout is not PLAIN:
-        numbered = (
-            f" Its tasks are named {tasks['']}#1, #2, …; --task names others."
-            if "" in tasks and "" not in answers
-            else ""
-        )
-        note = (
-            f"Read {path.name} as an export from {layout.name}, with answers in "
-            f"{', '.join(answers.values())}.{numbered}"
-        )
-    return Export(Table(table.file, long), (len(table.frame) - len(kept.frame)) * len(answers), note)
+        note = f"Read {path.name} as an export from {layout.name}, with answers in {', '.join(answers.values())}."
+        if "" in tasks and "" not in answers:
+            note += f" Its tasks have names like {long['task'].iloc[0]}; --task names others."
+    return Export(Table(table.file, long).where(~rejected), long[rejected], note)
 
 
-def is_column(given: File | None) -> bool:
-    """--gold and --texts name a file if there is one or the name looks like one, and otherwise a column."""
-    return (
-        given is not None and not isfile(given) and not re.search(r"/|\.(csv|tsv|txt|xlsx?|json)$", str(given).lower())
-    )
+def _refuse_radio_buttons(table: Table, answers: Numbered) -> None:
+    """A form writes a true/false column for each option of one question. Those are not several answers."""
+    if len(answers) > 1:
+        cells = table.frame[list(answers.values())].apply(canonical_column)
+        require(
+            not (cells.isin(["true", "false"]).all(axis=None) and ((cells == "true").sum(axis=1) == 1).all()),
+            f"{table.file}: exactly one of {', '.join(answers.values())} is true in each row, so they look like the "
+            "options of one question. Name the positive option's column with --label.",
+        )
 
 
 def _table(path: Path, options: CrowdOptions) -> Table:

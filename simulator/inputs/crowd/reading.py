@@ -1,5 +1,6 @@
 """One or more exports to clean labels, with an account of what was dropped."""
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from simulator.arrays import Bools, Floats, Ints, ratio
 from simulator.errors import InputError, require
 from simulator.inputs import limits
+from simulator.inputs.crowd.assignments import Assignments, assignments_by_worker
 from simulator.inputs.crowd.layouts import read_export
 from simulator.inputs.crowd.options import CrowdOptions, Files, paths_of
 from simulator.inputs.crowd.side_tables import MISSING_FIX, read_features, read_gold
@@ -27,10 +29,16 @@ class Crowd:
     classes: Classes
     features: Floats | None
     gold: Gold
-    assignments: dict[str, str]  # one MTurk assignment of each worker
+    assignments: dict[str, Assignments]
     dropped: dict[str, int]
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def digest(self) -> str:
+        """Tells one batch of labels from another."""
+        ids = "\0".join([*self.task_ids.tolist(), *self.worker_ids.tolist()]).encode(errors="replace")
+        return hashlib.sha256(ids + self.labels.task.tobytes() + self.labels.worker.tobytes()).hexdigest()
 
     def counts(self) -> dict[str, int]:
         features = 0 if self.features is None else len(self.features)
@@ -45,7 +53,7 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     names = [export.answers.file for export in exports]
     joined = pd.concat([export.answers.frame for export in exports], keys=names)
     table = Table(", ".join(names), joined.fillna("") if len(exports) > 1 else joined)
-    dropped = {"rejected": sum(export.rejected for export in exports)}
+    dropped = {"rejected": sum(len(export.rejected) for export in exports)}
     table = _drop(table, table.blank("label"), "blank", dropped)
     require(
         len(table.frame) <= limits.LABELS, f"{table.file}: over the limit of {limits.LABELS:,} labels. Split the batch."
@@ -53,7 +61,11 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     for column in ("task", "worker"):
         table.require_filled(column, "Fill it in, or delete the row.")
     classes = Classes.among(table, "label", None if options.positive is None else str(options.positive), "--positive")
-    assignments = _assignments(table)
+    assignments = assignments_by_worker(table, [export.rejected for export in exports])
+    if classes.rest:
+        notes.append(
+            f"These answers count as negative: {', '.join(classes.rest[:10])}{', …' * (len(classes.rest) > 10)}."
+        )
     task, task_ids, worker, worker_ids = _coded(table)
     pair, dropped["repeated"] = pd.Series(task * len(worker_ids) + worker), 0
     if not pair.is_unique:
@@ -62,7 +74,8 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     features, warnings = read_features(table, task_ids, options)
     if features is not None and (lacking := np.isnan(features.sum(axis=0))).any():
         if options.missing_features == "error":
-            table.require_none(lacking[task], "task {} lacks features, or some of them", MISSING_FIX, "task")
+            problem = f"task {{}} has no row in {options.features or options.texts}, or a blank or missing value there"
+            table.require_none(lacking[task], problem, MISSING_FIX, "task")
         if options.missing_features == "drop":
             table, features = _drop(table, lacking[task], "without_features", dropped), features[:, ~lacking]
             task, task_ids, worker, worker_ids = _coded(table)
@@ -78,7 +91,8 @@ def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     warnings += _lookalikes(worker_ids, "workers") + _lookalikes(task_ids, "tasks")
     order = np.argsort(task * len(worker_ids) + worker)
     labels = Labels(task[order], worker[order], classes.read(table, "label")[order], len(task_ids), len(worker_ids))
-    gold = read_gold(table, task_ids, options, classes)
+    gold, unmatched = read_gold(table, task_ids, options, classes)
+    warnings += [f"Rows of {options.gold} that match no labelled task are not used: {unmatched:,}."] * bool(unmatched)
     return Crowd(
         paths[0].stem, labels, task_ids, worker_ids, classes, features, gold, assignments, dropped, notes, warnings
     )
@@ -130,10 +144,3 @@ def _without_repeats(table: Table, pair: pd.Series, conflicts: str, dropped: dic
             f"'{table.frame['label'].iloc[first]}' in {table.place(first)}. Pass --conflicts first, last or drop."
         )
     return _drop(table, clashing, "conflicting", dropped)
-
-
-def _assignments(table: Table) -> dict[str, str]:
-    if "assignment" not in table.frame:
-        return {}
-    known = table.frame[table.frame["assignment"] != ""].sort_values("assignment").drop_duplicates("worker")
-    return dict(zip(known["worker"], known["assignment"], strict=True))

@@ -8,8 +8,8 @@ import pandas as pd
 from simulator.arrays import Floats
 from simulator.errors import InputError, require
 from simulator.inputs import limits
-from simulator.inputs.crowd.layouts import LAYOUTS, is_column
-from simulator.inputs.crowd.options import CrowdOptions, File
+from simulator.inputs.crowd.layouts import LAYOUTS
+from simulator.inputs.crowd.options import CrowdOptions, File, is_column
 from simulator.inputs.tables.classes import Classes
 from simulator.inputs.tables.features import feature_rows
 from simulator.inputs.tables.reading import read_table
@@ -25,14 +25,14 @@ def read_features(answers: Table, tasks: pd.Index, options: CrowdOptions) -> tup
     """A column per task, with NaN where something is missing; and any warnings."""
     warnings: list[str] = []
     if options.features:
-        table = _by_task(options.features, tasks, options)
+        table, _ = _by_task(options.features, tasks, options)
         truths = [name for name in map(table.find, _TRUTH_COLUMNS) if name]
         table = _one_row_each(table, "features")
         names = [name for name in table.frame.columns if name not in ("task", *truths)]
         known, warnings = feature_rows(table, names, allow_missing=True)
         warnings += [f"Column '{name}' of {table.file} looks like an answer, so it is no feature." for name in truths]
     elif options.texts:
-        table = answers if is_column(options.texts) else _by_task(options.texts, tasks, options, ("text",))
+        table = answers if is_column(options.texts) else _by_task(options.texts, tasks, options, ("text",))[0]
         table = _one_row_each(_filled(table, "text"), "texts")
         table = Table(table.file, table.frame.sort_values("task"))
         known = _text_features(table)
@@ -47,23 +47,29 @@ def read_features(answers: Table, tasks: pd.Index, options: CrowdOptions) -> tup
     return features, warnings
 
 
-def read_gold(answers: Table, tasks: pd.Index, options: CrowdOptions, classes: Classes) -> Gold:
-    """From the export's own column and from --gold; where both have a task they must agree."""
+def read_gold(answers: Table, tasks: pd.Index, options: CrowdOptions, classes: Classes) -> tuple[Gold, int]:
+    """From the export's own column and from --gold; where both have a task they must agree.
+
+    Also counts the file's rows that match no task.
+    """
+    unmatched = 0
     found = [_filled(answers, "gold")] if "gold" in answers.frame else []
     if options.gold and not is_column(options.gold):
-        table = _by_task(options.gold, tasks, options, ("gold", *_TRUTH_COLUMNS, options.label or "label"))
+        table, unmatched = _by_task(options.gold, tasks, options, ("gold", *_TRUTH_COLUMNS, options.label or "label"))
         found.append(_filled(Table(table.file, pd.concat([table.frame], keys=[table.file])), "gold"))
     require(not options.gold or len(found[-1].frame), f"--gold {options.gold}: every answer is blank. Fill some in.")
     if not found:
-        return Gold(np.empty(0, dtype=int), np.empty(0, dtype=bool))
+        return Gold(np.empty(0, dtype=int), np.empty(0, dtype=bool)), 0
     known = pd.concat([table.frame.assign(gold=classes.read(table, "gold")) for table in found])
     frame = _one_row_each(Table("gold", known), "gold").frame.sort_values("task")
-    return Gold(tasks.get_indexer(frame["task"]), frame["gold"].to_numpy(dtype=bool))
+    return Gold(tasks.get_indexer(frame["task"]), frame["gold"].to_numpy(dtype=bool)), unmatched
 
 
-def _by_task(file: File, tasks: pd.Index, options: CrowdOptions, value: tuple[str, ...] = ()) -> Table:
-    """The rows of labelled tasks, with the id column named task. With `value`, only that one other column,
-    which has one of those names or stands alone, and is given the first."""
+def _by_task(file: File, tasks: pd.Index, options: CrowdOptions, value: tuple[str, ...] = ()) -> tuple[Table, int]:
+    """The rows of labelled tasks, with the id column named task, and the number of other rows.
+
+    With `value`, one more column is kept: it has one of those names or stands alone, and is given the first.
+    """
     ids = [options.task or "task", "task", *(layout.task for layout in LAYOUTS)]
     table = read_table(Path(file), expect=[*ids, *value], encoding=options.encoding)
     key = next(filter(None, map(table.find, ids)), None) or table.require("task", "--task")
@@ -78,7 +84,7 @@ def _by_task(file: File, tasks: pd.Index, options: CrowdOptions, value: tuple[st
         f"{file}: none of its tasks (such as '{frame['task'].iloc[0]}') is among the labels' (such as '{tasks[0]}'). "
         "Ids are compared as text; --task chooses the labels' id column.",
     )
-    return Table(table.file, frame).where(wanted)
+    return Table(table.file, frame).where(wanted), int((~wanted).sum())
 
 
 def _filled(table: Table, column: str) -> Table:

@@ -22,7 +22,11 @@ def comparison(result: Result, ax: Axes | None = None) -> Any:
     priced = table.dropna(subset="min_pay")
     for (alone, gold), rows in priced.groupby([priced["alone"], priced["gold"] > 0]):
         label = (
-            "other profiles all fail" if alone else "another profile holds" if len(others.columns) else "effort holds"
+            "other profiles all fail"
+            if alone
+            else "another profile may hold"
+            if len(others.columns)
+            else "effort holds"
         ) + "; needs gold" * gold
         # Hollow diamonds leave a point beneath them visible.
         colour = SERIES[int(alone)]

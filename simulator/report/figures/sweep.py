@@ -58,7 +58,9 @@ def sweep_map(
     x, y, others = choose_axes(result, x, y)
     metrics = [name for name in table if name not in (*result.summary["axes"], "status", "error")]
     metric = metric or metrics[0]
-    require(metric in metrics, f"--metric: '{metric}' is not a column of sweep.csv. {suggest(metric, metrics)}")
+    require(
+        metric in metrics, f"--metric: '{metric}' is not a measured column of sweep.csv. {suggest(metric, metrics)}"
+    )
     fixed = {key: table[key].iloc[0] for key in others} | dict(where or {})
     for key, value in fixed.items():
         table = table[table[key] == value]

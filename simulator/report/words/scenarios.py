@@ -99,7 +99,7 @@ def compare(result: Result) -> Story:
         sentences.append(
             f"Every other profile checked fails under {series(only)}."
             if only
-            else "Under each, another profile holds too."
+            else "Under none are all the other profiles shown to fail."
         )
     table = [
         {"preset": row["preset"], "least pay": row["min_pay"], "spread": row["pay_spread"]}

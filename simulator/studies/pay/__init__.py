@@ -1,14 +1,14 @@
 """The simulator's own mechanism, applied to real labels."""
 
 import shlex
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from simulator.errors import require
 from simulator.inputs import plugins
-from simulator.inputs.crowd.options import CrowdKeywords, CrowdOptions, Files, paths_of
+from simulator.inputs.crowd.options import CrowdKeywords, CrowdOptions, Files
 from simulator.inputs.crowd.reading import Crowd, read_crowd
 from simulator.inputs.crowd.rule import check_prior, read_settings, rule_for
 from simulator.inputs.draft import Overrides
@@ -21,6 +21,7 @@ from simulator.mechanism.tariff import LabelTariff
 from simulator.store.result import Result, new_result
 from simulator.studies.lab import on_one_thread
 from simulator.studies.pay.answers import best_answers
+from simulator.studies.pay.cautions import cautions, doubts
 from simulator.studies.pay.money import Purse, platform_files
 from simulator.studies.pay.workers import crowd_means, worker_table
 from simulator.world.randomness import Purpose, stream
@@ -57,24 +58,14 @@ def pay(
     overall = estimate(Folds.leaving_nothing_out(crowd.labels), mechanism.prior, mechanism.orientation, crowd.gold)
     workers = worker_table(crowd, assessment, min_labels, settings.equilibrium.confidence, rng)
     means = crowd_means(workers)
-    doubts = _doubts(workers, means, bool(overall.informative[0]), mechanism.reference.needs_gold)
-    withheld = purse.wanted and bool(doubts) and not force
+    doubted = doubts(workers, means, bool(overall.informative[0]), mechanism)
+    withheld = purse.wanted and bool(doubted) and not force
     workers["pay"], money = purse.share_out(workers, withheld)
     workers.attrs["money"] = ["pay"]
     answers, about_answers, warnings = on_one_thread(best_answers, crowd, mechanism, rng)
-    if assessment.fell_back.any():
-        who = crowd.worker_ids[assessment.fell_back].tolist()
-        whom = (
-            "every worker"
-            if len(who) == len(workers)
-            else ", ".join(who[:10]) + f" and {len(who) - 10} more" * (len(who) > 10)
-        )
-        then = "the score is 0" if mechanism.score.corrects_peer else mechanism.fallback.description
-        warnings.append(f"The fallback was used for {whom}: the others' labels looked uninformative, so {then}.")
-    if overall.flipped[0]:
-        warnings.append("The labels look flipped. Scores allow for that, but answers.csv does not. Check --positive.")
+    warnings += cautions(workers, crowd, mechanism, bool(overall.flipped[0]))
     flags = {"--prior": prior, "--bonus": bonus, "--budget": budget, "--fee": fee or None, "--min-labels": min_labels}
-    rerun = ["crowdeq", "pay", *map(str, paths_of(labels)), *options.flags(), "--scenario", "scenario.yaml"]
+    rerun = ["crowdeq", "pay", *options.arguments(labels), "--scenario", "scenario.yaml"]
     rerun += [word for flag, value in flags.items() if value is not None for word in (flag, str(value))]
     rerun += ["--force"] * force + plugins.flags()
     summary = {
@@ -84,6 +75,7 @@ def pay(
         "prior_source": rule.prior_source,
         "positive": crowd.classes.names[1],
         "counts": crowd.counts(),
+        "labels_digest": crowd.digest,
         "dropped": crowd.dropped,
         **means,
         "few_labels": int(workers["few_labels"].sum()),
@@ -92,7 +84,7 @@ def pay(
         "withheld": withheld,
         **about_answers,
         "notes": crowd.notes,
-        "warnings": [*doubts, *crowd.warnings, *rule.warnings, *warnings],
+        "warnings": [*doubted, *crowd.warnings, *rule.warnings, *warnings],
         "rerunnable": True,
         "rerun": shlex.join(rerun),
         "settings": settings.model_dump(include={"seed", "mechanism"}),
@@ -101,21 +93,6 @@ def pay(
     texts = {"scenario.yaml": dump({"name": crowd.name} | own)} | (platform_files(workers, crowd) if money else {})
     tables = {"payments": workers, "references": _references(crowd, assessment)} | answers
     return new_result("pay", crowd.name, summary, tables, texts)
-
-
-def _doubts(workers: pd.DataFrame, means: dict[str, Any], informative: bool, judged_by_gold: bool) -> list[str]:
-    """Reasons not to pay by these scores."""
-    doubts = []
-    if not informative and not judged_by_gold:
-        doubts.append("The labels look uninformative: workers on the same task are not seen to agree beyond chance.")
-    if means["constant_score"] > means["mean_score"] + 1e-9:
-        doubts.append(
-            f"A constant answer would have scored {means['constant_score']:.3f}, "
-            f"above the crowd's mean of {means['mean_score']:.3f}."
-        )
-    if workers["few_labels"].all():
-        doubts.append("No worker has enough labels that can be scored. Lower --min-labels, or add overlap or features.")
-    return doubts
 
 
 def _references(crowd: Crowd, assessment: Assessment) -> pd.DataFrame:

@@ -32,6 +32,8 @@ def best_answers(
     if len(gold.task):
         tables["calibration"], summary["calibration"] = _calibration(answers.probability[gold.task], gold.truth)
     warnings = []
+    if len(gold.task) >= 10 and summary["calibration"]["accuracy"] < 0.5:
+        warnings.append("Most of the best answers contradict the gold. Either the gold or the crowd has them reversed.")
     if summary["machine_skill"] is not None and summary["machine_skill"] < _WEAK:
         warnings.append(
             f"The features are too weak to help: a machine on them has a balanced accuracy of about "

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ class Purse:
     fee: float
 
     def __post_init__(self) -> None:
+        for name in ("bonus", "budget", "fee"):
+            require(isinstance(getattr(self, name), Real | None), f"{name} must be a number.")
         require(
             self.bonus is None or self.budget is None, "Give --bonus or --budget, not both: a budget sets the bonus."
         )
@@ -68,7 +71,7 @@ def platform_files(workers: pd.DataFrame, crowd: Crowd) -> dict[str, str]:
         assignments = [crowd.assignments[worker] for worker in paid["worker"]]
         rows = {
             "WorkerId": paid["worker"].tolist(),
-            "AssignmentId": assignments,
+            "AssignmentId": [assignment.payable for assignment in assignments],
             "BonusAmount": paid["pay"].tolist(),
             "Reason": [
                 f"Quality bonus for {n} answers (score {s:.3f})"
@@ -76,7 +79,7 @@ def platform_files(workers: pd.DataFrame, crowd: Crowd) -> dict[str, str]:
             ],
             # The amount is left out on purpose: MTurk refuses a token that it has just seen.
             "UniqueRequestToken": [
-                hashlib.sha256(f"{worker}\n{assignment}".encode()).hexdigest()[:32]
+                hashlib.sha256(f"{worker}\n{assignment.first}".encode()).hexdigest()[:32]
                 for worker, assignment in zip(paid["worker"], assignments, strict=True)
             ],
         }
