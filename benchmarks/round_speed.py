@@ -30,7 +30,9 @@ def against_refitting() -> None:
 
         def refit() -> None:
             for features, answers in sets:
-                LogisticRegression(**({"alpha": 0.01} if HAS_ALPHA else {"C": 100 / len(answers)})).fit(features, answers)
+                LogisticRegression(**({"alpha": 0.01} if HAS_ALPHA else {"C": 100 / len(answers)})).fit(
+                    features, answers
+                )
 
         ours, theirs = interleaved([lambda: [market.batch(number) for number in range(10)], refit], 7)
     print(f"A round: {ours * 100:.1f} ms. Refitting: {theirs * 1000:.0f} ms. Ratio {10 * theirs / ours:.1f}.")

@@ -106,9 +106,14 @@ def check(scenario: Scenario, profile: str, measurement: Measurement) -> Check:
     return Check(scenario, profile, measurement, costs, deviations, critical, gain, margin, tolerance)
 
 
+def fires_rarely(rate: Any) -> Any:
+    """At such a rate, a few rounds carry the variance. Takes a number or an array."""
+    return (rate > 0) & (rate < 0.05)
+
+
 def rare_fallback_warnings(checks: list[Check]) -> list[str]:
     rare = [
-        f"{c.profile} ({c.measurement.fallback_rate:.1%})" for c in checks if 0 < c.measurement.fallback_rate < 0.05
+        f"{c.profile} ({c.measurement.fallback_rate:.1%})" for c in checks if fires_rarely(c.measurement.fallback_rate)
     ]
     if not rare:
         return []

@@ -11,6 +11,7 @@ from simulator.inputs import limits
 from simulator.inputs.yaml_text import KeyPath, parse, plain
 from simulator.mechanism.presets import PRESET_KEYS
 
+FROM_SWEEP_BLOCK = "sweep:"  # in place of a flag, for values that the file itself gives
 Overrides = Mapping[str, Any] | Iterable[str]
 
 
@@ -65,6 +66,14 @@ class Draft:
         if isinstance(mechanism, dict) and any(o.key == "mechanism.preset" for o in self.overrides):
             return [key for key in PRESET_KEYS if key in mechanism]
         return []
+
+    @property
+    def preset_overrides(self) -> dict[str, Any]:
+        """The keys of a preset that were set from outside the file, and so outlast a change of preset."""
+        mechanism = self.data.get("mechanism") or {}
+        return {
+            f"mechanism.{k}": mechanism[k] for k in PRESET_KEYS if k in mechanism and self.override_of(("mechanism", k))
+        }
 
     @cached_property
     def data(self) -> dict[str, Any]:

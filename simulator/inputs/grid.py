@@ -11,11 +11,14 @@ import numpy as np
 
 from simulator.errors import InputError, require
 from simulator.inputs import limits
-from simulator.inputs.draft import Override, Overrides, key_path, split_assignment
+from simulator.inputs.draft import FROM_SWEEP_BLOCK, Override, Overrides, key_path, split_assignment
 from simulator.inputs.scenario import Scenario, build
+from simulator.inputs.schema import SECTIONS
+from simulator.inputs.template import spelled
 from simulator.inputs.yaml_text import parse, plain
 
 _RANGE = re.compile(r"\s*(linspace|logspace)\s*\((.*)\)\s*", re.DOTALL)
+_WHOLE = {"seed"} | {n for model in SECTIONS.values() for n, f in model.model_fields.items() if f.annotation is int}
 _TOO_MANY = f"over the limit of {limits.REPEATS:,} sweep cells. Use fewer values."
 
 
@@ -32,6 +35,19 @@ class Grid:
         """Each cell's values, with the last key changing fastest."""
         for values in product(*self.axes.values()):
             yield dict(zip(self.axes, values, strict=True))
+
+    def as_scenario(self) -> Scenario:
+        """The scenario with this grid as its `sweep:` block, in a form that reruns from any folder."""
+        block = dict(self.axes)
+        if "tasks.source" in block:
+            first = next(self.points())
+            block["tasks.source"] = [
+                self.cell(first | {"tasks.source": s}).settings.tasks.source for s in block["tasks.source"]
+            ]
+        if "mechanism.preset" in block:
+            # Written beside the preset, these would give way to each varied one.
+            block |= {key: [value] for key, value in self.scenario.draft.preset_overrides.items() if key not in block}
+        return self.scenario.changed({"sweep": block})
 
     def cell(self, point: Mapping[str, Any]) -> Scenario:
         overrides = [Override(key_path(key, self.flag), value, self.flag) for key, value in point.items()]
@@ -51,7 +67,7 @@ def read_grid(scenario: Scenario, vary: Overrides | None) -> Grid:
         pairs = list(vary.items())
     else:
         pairs = [split_assignment(text, "--vary") for text in ([vary] if isinstance(vary, str) else vary or ())]
-    flag = "--vary" if pairs else "sweep:"
+    flag = "--vary" if pairs else FROM_SWEEP_BLOCK
     pairs = pairs or list((scenario.settings.sweep or {}).items())
     require(pairs, "Nothing to vary. Add --vary KEY=a,b,c, or a sweep: block to the scenario.")
     axes: dict[str, list[Any]] = {}
@@ -59,7 +75,7 @@ def read_grid(scenario: Scenario, vary: Overrides | None) -> Grid:
         key = ".".join(key_path(written, flag))
         require(key not in axes, f"{flag} {key}: this key is varied twice. Give all its values at once.")
         try:
-            axes[key] = _values(values)
+            axes[key] = _values(values, whole=key.rpartition(".")[2] in _WHOLE)
             require(math.prod(map(len, axes.values())) <= limits.REPEATS, f"the grid is {_TOO_MANY}")
         except InputError as error:
             if flag == "--vary":
@@ -68,11 +84,15 @@ def read_grid(scenario: Scenario, vary: Overrides | None) -> Grid:
     return Grid(scenario, axes, flag)
 
 
-def _values(given: Any) -> list[Any]:
+def _values(given: Any, whole: bool) -> list[Any]:
     if isinstance(given, str) and (spaced := _RANGE.fullmatch(given)):
         values = _spaced(spaced[1], spaced[2])
+        values = list(dict.fromkeys(map(round, values))) if whole else values
     elif isinstance(given, str):
-        require("space(" not in given, "write a range as linspace(start, stop, count), and quote it in a shell.")
+        require(
+            not re.match(r"[\w.]*(space|range)\s*\(", given),
+            "write a range as linspace(start, stop, count), and quote it in a shell.",
+        )
         values = parse(f"[{given}]", "the list")[0]
         require(isinstance(values, list), "write the values with commas between them.")
         values = values[0] if len(values) == 1 and isinstance(values[0], list) else values
@@ -80,10 +100,17 @@ def _values(given: Any) -> list[Any]:
         values = plain(given) if isinstance(plain(given), list) else [plain(given)]
     require(values, "there are no values. Write a,b,c or linspace(start, stop, count).")
     require(
-        len(set(map(repr, values))) == len(values),
+        len({_as_written(value, whole) for value in values}) == len(values),
         "a value is repeated. List each once, with a point for decimals (0.1,0.2).",
     )
     return list(values)
+
+
+def _as_written(value: Any, whole: bool) -> object:
+    """Values that sweep.csv could not tell apart count as one."""
+    if isinstance(value, float) and not whole:
+        return float(f"{value:.8g}")
+    return value if type(value) in (int, float) else spelled(value)
 
 
 def _spaced(kind: str, arguments: str) -> list[float]:

@@ -3,8 +3,10 @@
 import hashlib
 import runpy
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 
 from simulator.errors import InputError
 from simulator.inputs import limits
@@ -15,6 +17,7 @@ _loaded: dict[Path, str] = {}  # each plugin's digest, in order of loading
 
 def load_plugin(path: Path) -> None:
     check_file(path, limits.SCENARIO_BYTES)
+    path = path.absolute()
     try:
         # No module is left to import, so the functions travel to other processes by value.
         runpy.run_path(str(path), run_name="crowdeq_plugin")
@@ -30,13 +33,36 @@ def flags() -> list[str]:
     return [word for path in _loaded for word in ("--plugin", str(path))]
 
 
+@cache
 def code_digest(function: Callable[..., object]) -> str:
-    """Changes when the code behind a user's score does."""
-    import cloudpickle
+    """Changes when the code behind a user's score does, or any value that it refers to.
 
-    content = hashlib.sha256("".join(_loaded.values()).encode())
-    file = Path(getattr(getattr(function, "__code__", None), "co_filename", ""))
-    if file not in _loaded:
-        content.update(file.read_bytes() if file.is_file() else b"")
-        content.update(cloudpickle.dumps(function))
-    return content.hexdigest()
+    Cached, and cleared as each study starts: a score may change its own state while it runs.
+    """
+    return hashlib.sha256(" ".join([*_loaded.values(), *_parts(function, set())]).encode()).hexdigest()
+
+
+def _parts(thing: object, seen: set[int]) -> Iterator[str]:
+    import joblib
+
+    if isinstance(thing, FunctionType):
+        if id(thing) not in seen:
+            seen.add(id(thing))
+            yield from _code_parts(thing.__code__, thing.__globals__, seen)
+            for value in (
+                thing.__defaults__,
+                thing.__kwdefaults__,
+                *(c.cell_contents for c in thing.__closure__ or ()),
+            ):
+                yield from _parts(value, seen)
+    elif not isinstance(thing, ModuleType):
+        try:
+            yield joblib.hash(thing)
+        except Exception:  # a class from a plugin, or an open file; at worst its address prevents reuse
+            yield repr(thing)
+
+
+def _code_parts(code: CodeType, names: dict[str, object], seen: set[int]) -> Iterator[str]:
+    yield f"{code.co_code.hex()} {code.co_names}"
+    for value in (*code.co_consts, *(names[name] for name in code.co_names if name in names)):
+        yield from _code_parts(value, names, seen) if isinstance(value, CodeType) else _parts(value, seen)

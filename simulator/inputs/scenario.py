@@ -118,6 +118,10 @@ def read_draft(source: ScenarioSource) -> Draft:
         return source.draft
     if isinstance(source, Mapping):
         return Draft("scenario", Path.cwd(), plain(source))
+    require(
+        isinstance(source, str | PathLike),
+        "A scenario is a path, a name or a dict. To use a fit, save it and name its fitted.yaml.",
+    )
     path = bundled.find(str(source))
     content, lines = parse(read_text(path, limits.SCENARIO_BYTES), str(source))
     require(

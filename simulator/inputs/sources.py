@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.errors import InputError, require, suggest
 from simulator.inputs import limits
-from simulator.inputs.draft import Draft
+from simulator.inputs.draft import FROM_SWEEP_BLOCK, Draft
 from simulator.inputs.schema import Settings
 from simulator.inputs.text import check_file
 from simulator.world.randomness import Purpose, stream
@@ -20,15 +20,12 @@ BUILT_IN = ("gaussian", "breast_cancer", "digits")
 def table_path(draft: Draft, settings: Settings) -> Path | None:
     if settings.tasks.source in BUILT_IN:
         return None
-    folder = Path.cwd() if _set_from_outside(draft) else draft.folder
+    override = draft.override_of(("tasks", "source"))
+    folder = Path.cwd() if override and override.flag != FROM_SWEEP_BLOCK else draft.folder
     try:
         return (folder / Path(settings.tasks.source).expanduser()).resolve()
     except (ValueError, RuntimeError, OSError) as error:
         raise draft.refuse("tasks.source", f"this is not a usable path: {error}.") from error
-
-
-def _set_from_outside(draft: Draft) -> bool:
-    return draft.override_of(("tasks", "source")) is not None
 
 
 def task_source(draft: Draft, settings: Settings) -> TaskSource:

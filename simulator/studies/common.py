@@ -1,6 +1,5 @@
 """What the studies of a scenario share: choosing presets, and recording how to rerun."""
 
-import json
 import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,7 +8,6 @@ from simulator.errors import require
 from simulator.inputs import plugins
 from simulator.inputs.scenario import Scenario
 from simulator.mechanism.learners import LEARNERS
-from simulator.mechanism.presets import PRESET_KEYS
 from simulator.store.result import Result, new_result
 from simulator.world.tasks import TableTasks
 
@@ -60,11 +58,11 @@ def result_of(
 
     rerunnable = scenario.mechanism.learner.description == LEARNERS[scenario.settings.mechanism.learner].description
     rerun = ["crowdeq", command, "scenario.yaml", *options]
-    if command != "run":
+    if command not in ("run", "sweep"):
         # In the file, these keys would give way to a preset chosen from outside.
-        for key in PRESET_KEYS:
-            if scenario.draft.override_of(("mechanism", key)) and key in scenario.draft.data["mechanism"]:
-                rerun += ["--set", f"mechanism.{key}={json.dumps(getattr(scenario.settings.mechanism, key))}"]
+        rerun += [
+            word for key, value in scenario.draft.preset_overrides.items() for word in ("--set", f"{key}={value}")
+        ]
     rerun += plugins.flags()
     record = {
         "warnings": list(dict.fromkeys(warnings)),

@@ -33,7 +33,10 @@ def compare(
             {"preset": name, "bonus_used": bonus}
             | {f"verdict_{c.profile}": c.verdict for c in checks}
             | {key: prices[key] for key in ("min_bonus", "min_pay", "pay_spread", "leak_bits")}
-            | {"labels_per_task": variant.labels_per_task, "gold": variant.settings.mechanism.gold}
+            | {
+                "labels_per_task": variant.labels_per_task,
+                "gold": variant.settings.mechanism.gold * variant.mechanism.needs_gold,
+            }
             | {key: prices[key] for key in ("min_pay_low", "min_pay_high")}
         )
         payoffs += [{"preset": name} | row for c in checks for row in c.rows()]

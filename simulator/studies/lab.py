@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from simulator.equilibrium.measurement import Measurement, observe, summarise
 from simulator.equilibrium.verdict import Check, check
 from simulator.errors import require
+from simulator.inputs.plugins import code_digest
 from simulator.inputs.scenario import Scenario
 from simulator.store.cells import measurement_key
 
@@ -52,9 +53,10 @@ class Lab:
         from joblib import cpu_count
 
         require(jobs is None or jobs >= 1, f"--jobs must be 1 or more, not {jobs}. Leave it out to use all cores.")
+        code_digest.cache_clear()
         self.jobs: int = jobs or cpu_count()
         self.progress: Progress = progress or (lambda doing, done, total: None)
-        self._measured: dict[str, Measurement] = {}
+        self.measured: dict[str, Measurement] = {}
 
     def stream(self, doing: str, calls: Iterable[tuple[Any, ...]], total: int, ordered: bool = True) -> Iterator[Any]:
         """The results of (function, *arguments) calls, which are taken only as they are needed."""
@@ -77,15 +79,15 @@ class Lab:
     ) -> tuple[list[Check], list[Any]]:
         """Check each (scenario, profile), and run any other calls `alongside` on the same cores."""
         keys = [measurement_key(*pair) for pair in wanted]
-        new = {key: pair for key, pair in zip(keys, wanted, strict=True) if key not in self._measured}
+        new = {key: pair for key, pair in zip(keys, wanted, strict=True) if key not in self.measured}
         parts = {key: chunks(scenario.settings.equilibrium.replications) for key, (scenario, _) in new.items()}
         calls = [*alongside, *((observe, *new[key], rounds) for key in new for rounds in parts[key])]
         results = self.stream(doing, calls, len(calls))
         others = list(islice(results, len(alongside)))
         for key, pair in new.items():
-            self._measured[key] = summarise(*pair, list(islice(results, len(parts[key]))))
+            self.measured[key] = summarise(*pair, list(islice(results, len(parts[key]))))
         next(results, None)  # lets the pool close
-        return [check(*pair, self._measured[key]) for key, pair in zip(keys, wanted, strict=True)], others
+        return [check(*pair, self.measured[key]) for key, pair in zip(keys, wanted, strict=True)], others
 
     def check_all(self, doing: str, scenarios: Sequence[Scenario], profile: str) -> list[Check]:
         return self.checks(doing, [(scenario, profile) for scenario in scenarios])[0]

@@ -129,6 +129,10 @@ def test_vary_takes_lists_names_and_ranges():
     given = ["workers.cost=linspace(0,0.3,4)", "tasks.count=logspace(2,3,2)", "mechanism.preset=dg13, ssr"]
     expected = {"workers.cost": [0, 0.1, 0.2, 0.3], "tasks.count": [100, 1000], "mechanism.preset": ["dg13", "ssr"]}
     assert read_grid(load(), given).axes == expected
+    assert read_grid(load(), "tasks.count=logspace(2,3,3)").axes == {"tasks.count": [100, 316, 1000]}
+    for values, message in (("0,0.0", "repeated"), ("0.1,0.100000000001", "repeated"), ("range(0,1)", "linspace")):
+        with pytest.raises(InputError, match=message):
+            read_grid(load(), f"workers.cost={values}")
     with pytest.raises(InputError, match="limit of 1,000,000 sweep cells"):
         read_grid(load(), ["seed=linspace(1,2000,2000)", "workers.cost=linspace(0,1,2000)"])
 

@@ -65,3 +65,8 @@ def test_verdicts_follow_the_scenario():
         "refuted",
     ]
     assert table["repair"]["effort_is_equilibrium"].startswith("mechanism.bonus=4")
+
+
+def test_the_oracle_is_not_compared_with_itself_and_an_illegal_repair_is_skipped():
+    world = {"tasks.count": 500, "equilibrium.replications": 20, "mechanism.gold": 0, "mechanism.correction": "oracle"}
+    assert claims_of(world)["verdict"]["no_distribution_knowledge"] == "refuted"

@@ -17,6 +17,7 @@ def test_the_winner_is_cheapest_holds_when_rerun_and_leaves_workers_no_worse_off
     utility = rerun.tables["payoffs"].iloc[0]["utility"]
     assert 0 <= utility == pytest.approx(designs["pay_per_label"][0] - 0.1, abs=0.01)
     assert f"{designs['bonus'][0]:g}" in result.texts["rule.txt"]
+    assert rerun.summary["settings"]["mechanism"]["prior"] == 0.6
 
 
 def test_unique_takes_gold_and_counts_its_cost():
@@ -37,3 +38,15 @@ def test_an_unreachable_target_is_said_so():
     assert story_of(result).answer[0].startswith("No plan reaches 99.9%")
     assert "winner.yaml" not in result.texts
     assert not list(simulator.save(result, "out").glob("*.png"))
+
+
+def test_free_effort_can_be_made_unique_and_the_files_mechanism_rules_nothing_out():
+    file = {"mechanism": {"orientation": "triples"}, "assignment": {"copies": 3}}
+    scenario = simulator.load(file, WORLD | {"workers.cost": 0, "equilibrium.replications": 10})
+    assert (
+        simulator.design(scenario, accuracy=0.8, mechanisms="spot_check", unique=True, jobs=1).summary["winner"][
+            "bonus"
+        ]
+        > 0
+    )
+    assert 2 in simulator.design(scenario, accuracy=1, mechanisms="dg13", jobs=1).tables["rejected"]["copies"].tolist()

@@ -13,7 +13,7 @@ import pytest
 
 import simulator
 from simulator.studies.sweep import pieces
-from tests.support import SMALL_FLAGS, small
+from tests.support import SMALL, SMALL_FLAGS, small
 
 EFFORT = {"equilibrium.profiles": ["effort"]}
 FLAGS = [*SMALL_FLAGS, "--set", "equilibrium.profiles=[effort]", "--no-plots"]
@@ -26,6 +26,13 @@ def mine(report, reference, facts):
         raise ValueError("too lopsided")
     return {} * (report == reference)
 """
+
+
+FACTOR = 1
+
+
+def scaled(report, reference, facts):
+    return FACTOR * (report == reference)
 
 
 @pytest.fixture
@@ -112,6 +119,32 @@ def test_a_failing_cell_is_recorded_and_an_edited_plugin_is_never_reused(crowdeq
         assert "too lopsided" in table["error"][0]
         costs.append(table["critical_cost"][1])
     assert costs[1] == pytest.approx(2 * costs[0])
+
+
+def test_a_value_that_an_own_score_refers_to_is_in_the_key(simulated, monkeypatch):
+    simulator.register_score("scaled")(scaled)
+    for factor, simulations in ((1, 1), (1, 1), (5, 2)):
+        monkeypatch.setitem(globals(), "FACTOR", factor)
+        simulator.sweep(small(EFFORT | {"mechanism.score": "scaled"}), vary="seed=1", folder="out", jobs=1)
+        assert len(simulated) == simulations
+
+
+def test_a_score_that_keeps_state_does_not_move_its_own_key():
+    calls = []
+    simulator.register_score("counting")(lambda report, reference, facts: calls.append(1) or report == reference)
+    assert (
+        simulator.sweep(small(EFFORT | {"mechanism.score": "counting"}), vary="seed=1,2", jobs=1).summary["failed"] == 0
+    )
+
+
+def test_a_saved_sweep_reruns_as_it_stands_with_its_tables_and_overrides():
+    write_table()
+    Path("sub").mkdir()
+    Path("tasks.csv").rename("sub/tasks.csv")
+    Path("sub/s.yaml").write_text("sweep: {tasks.source: [tasks.csv], mechanism.preset: [liu_chen, dg13]}")
+    first = simulator.sweep(simulator.load("sub/s.yaml", SMALL | EFFORT | {"mechanism.score": "agreement"}), jobs=1)
+    again = simulator.sweep(simulator.save(first, "out", plots=False) / "scenario.yaml", jobs=1)
+    assert again.tables["sweep"]["critical_cost"].tolist() == first.tables["sweep"]["critical_cost"].tolist()
 
 
 def test_a_bad_cell_or_a_dry_run_writes_nothing(crowdeq):

@@ -1,5 +1,7 @@
 """The talk's claims as experiments. docs/claims.md states what each counts as support."""
 
+from simulator.equilibrium.verdict import fires_rarely
+from simulator.errors import InputError
 from simulator.inputs.scenario import Scenario, ScenarioSource, load
 from simulator.store.result import Result
 from simulator.studies.claims import equilibria, learning, overlap
@@ -43,12 +45,22 @@ def claims(
     columns = ["preset", "claim", "series", "case", "x", "value", "low", "high"]
     summary = {"claims": {p: {r["claim"]: r["verdict"] for r in rows if r["preset"] == p} for p in variants}}
     tables = {"claims": rows, "evidence": frame(points, columns)}
-    return result_of("claims", scenario, summary, tables, warnings_of(variants), mechanisms_option(mechanisms))
+    warnings = warnings_of(variants)
+    if rare := sum(fires_rarely(found.fallback_rate) for found in lab.measured.values()):
+        warnings.append(
+            f"The fallback fired rarely in {rare} of {len(lab.measured)} simulations, so "
+            "their intervals may be too narrow."
+        )
+    return result_of("claims", scenario, summary, tables, warnings, mechanisms_option(mechanisms))
 
 
 def _repair(lab: Lab, scenario: Scenario, experiment: Experiment, finding: Finding) -> str | None:
     """The first of the finding's suggestions under which the same experiment supports the claim."""
     for changes in finding.repairs:
-        if experiment(lab, scenario.changed(changes)).verdict == "supported":
+        try:
+            repaired = scenario.changed(changes)
+        except InputError:  # it clashes with the user's own settings
+            continue
+        if experiment(lab, repaired).verdict == "supported":
             return ", ".join(f"{key}={value}" for key, value in changes.items())
     return None

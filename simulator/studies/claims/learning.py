@@ -51,6 +51,8 @@ def unbiased_classifier(lab: Lab, scenario: Scenario) -> Finding:
 
 def no_distribution_knowledge(lab: Lab, scenario: Scenario) -> Finding:
     scan, crowds = for_scanning(scenario), _CROWDS + _HARD_CROWDS
+    if scenario.mechanism.correction == "oracle":
+        scan = scan.changed({"mechanism.correction": "estimated"})
     variants = [scan.changed({"workers.p_plus": p_plus, "workers.p_minus": p_minus}) for p_plus, p_minus in crowds]
     unknown = lab.check_all("Trying other crowds", variants, "effort")
     known = lab.check_all(

@@ -24,18 +24,18 @@ def design(
     scenario = load(scenario)
     require(0 < accuracy <= 1, f"--accuracy is a share of tasks: write 0.95 for 95%, not {accuracy:g}.")
     require(gold_cost is None or 0 <= gold_cost <= 1e12, f"--gold-cost must be 0 or more, not {gold_cost}.")
-    warnings = []
-    if gold_cost is None:
-        gold_cost = 10 * max(group.cost for group in scenario.settings.workers)
-        warnings.append(
-            f"A gold task is counted at {gold_cost:g}, ten times the cost of effort. Set it with --gold-cost."
-        )
-    search = Search(Lab(jobs, progress), scenario, mechanisms, accuracy, gold_cost, unique)
+    counted_at = 10 * max(group.cost for group in scenario.settings.workers) if gold_cost is None else gold_cost
+    search = Search(Lab(jobs, progress), scenario, mechanisms, accuracy, counted_at, unique)
     plans = search.run()
     winner = plans[0] if plans else None
+    warnings = search.warnings
+    if gold_cost is None and any(preset.mechanism.needs_gold for preset in search.presets.values()):
+        warnings.append(
+            f"A gold task is counted at {counted_at:g}, ten times the cost of effort. Set it with --gold-cost."
+        )
     summary = {
         "accuracy": accuracy,
-        "gold_cost": gold_cost,
+        "gold_cost": counted_at,
         "unique": unique,
         "winner": winner and winner.row(),
         "confirmation": search.confirmation,
@@ -50,10 +50,8 @@ def design(
         "--accuracy",
         str(accuracy),
         "--gold-cost",
-        str(gold_cost),
+        str(counted_at),
         *["--unique"] * unique,
         *mechanisms_option(mechanisms),
     ]
-    return result_of(
-        "design", scenario, summary, tables, warnings + (winner.scenario.warnings if winner else []), options, texts
-    )
+    return result_of("design", scenario, summary, tables, warnings, options, texts)

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.equilibrium.intervals import critical_value, standard_error
 from simulator.equilibrium.prices import price_of_effort
-from simulator.equilibrium.verdict import check
+from simulator.equilibrium.verdict import check, rare_fallback_warnings
 from simulator.errors import InputError
 from simulator.inputs.scenario import Scenario
 from simulator.market import open_market
@@ -31,9 +31,13 @@ class Search:
         self, lab: Lab, scenario: Scenario, presets: Names, target: float, gold_cost: float, unique: bool
     ) -> None:
         self.lab, self.scenario, self.target, self.gold_cost, self.unique = (lab, scenario, target, gold_cost, unique)
+        if scenario.settings.mechanism.prior is None:
+            # Written out, so that `pay --scenario` later uses the prior that the plan was priced at.
+            scenario = scenario.changed({"mechanism.prior": scenario.source.prior})
         self.presets = under_presets(scenario, scenario.presets if presets is None else presets)
         self.rejected: Rows = []
         self.best_accuracy = 0.0
+        self.warnings: list[str] = []
         self.confirmation: dict[str, Any] | None = None
 
     def run(self) -> list[Plan]:
@@ -58,13 +62,13 @@ class Search:
         return []
 
     def _assignments(self) -> list[Scenario]:
-        own, found = self.scenario.settings.assignment, {}
+        # The file's own mechanism gives way to the presets, so it must not rule an assignment out.
+        world = min(self.presets.values(), key=lambda preset: preset.mechanism.orientation == "triples")
+        own, found = world.settings.assignment, {}
         for overlap, copies in [(0.0, own.copies), (own.overlap, own.copies), *product(_OVERLAPS, _COPIES)]:
             # Too many copies for the crowd, or too few for an estimated prior.
             with suppress(InputError):
-                found[overlap, copies] = self.scenario.changed(
-                    {"assignment.overlap": overlap, "assignment.copies": copies}
-                )
+                found[overlap, copies] = world.changed({"assignment.overlap": overlap, "assignment.copies": copies})
         return sorted(found.values(), key=lambda scenario: scenario.label_count)
 
     def _floor(self, assignment: Scenario) -> float:
@@ -102,7 +106,8 @@ class Search:
 
     def _made_unique(self, plan: Plan) -> Plan | None:
         """The plan at the least bonus tried under which effort holds and every other profile fails."""
-        options = [plan_at(plan.scenario, plan.effort, plan.bonus * k, plan.accuracy, self.gold_cost) for k in _RAISES]
+        least = plan.bonus or self.scenario.settings.mechanism.bonus / _RAISES[-1]  # free effort needs no bonus to hold
+        options = [plan_at(plan.scenario, plan.effort, least * k, plan.accuracy, self.gold_cost) for k in _RAISES]
         options = [o for o in options if check(o.scenario, "effort", plan.effort.measurement).verdict == "holds"]
         for profile in _rivals(plan.scenario):
             (found,) = self.lab.check_all("Checking other profiles", [_brief(plan.scenario)], profile)
@@ -129,6 +134,7 @@ class Search:
         if reasons := [reason for reason, found in faults.items() if found]:
             self.rejected.append(plan.row() | {"reason": f"on fresh random numbers, {reasons[0]}"})
             return False
+        self.warnings = plan.scenario.warnings + rare_fallback_warnings([effort, *others])
         self.confirmation = {"seed": fresh.settings.seed, "accuracy": accuracy, "least_utility": utility}
         return True
 

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from simulator.equilibrium.verdict import fires_rarely
 from simulator.inputs.draft import Overrides
 from simulator.inputs.grid import read_grid
 from simulator.inputs.scenario import ScenarioSource, load
@@ -36,17 +37,19 @@ def sweep(
     """
     scenario, lab = load(scenario), Lab(jobs, progress)
     grid = read_grid(scenario, vary)
-    recorded = scenario if grid.flag != "--vary" else scenario.changed({"sweep": grid.axes})
     summary: dict[str, Any] = {"axes": grid.axes, "cells": len(grid), "runs_dynamics": dynamics}
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch if folder is None else folder)
         check_folder(home, "sweep")
         store = CellStore(home)
         plan = Plan(grid, dynamics, store, lab.progress)
+        recorded, warnings = grid.as_scenario(), list(plan.warnings)
+        if not dynamics and any(key.startswith("dynamics") for key in grid.axes):
+            warnings.append("A key of the dynamics is varied, but they run only with --dynamics.")
         if dry_run:
             summary |= {"simulations": plan.total, "to_run": plan.pending, "seconds": plan.seconds(lab.jobs)}
-            return result_of("sweep", recorded, summary | {"dry_run": True}, {}, plan.warnings)
-        doing = f"{len(grid):,} cells: {plan.pending:,} of {plan.total:,} simulations to run"
+            return result_of("sweep", recorded, summary | {"dry_run": True}, {}, warnings)
+        doing = f"Cells: {len(grid):,}. Simulations to run: {plan.pending:,} of {plan.total:,}"
         lab.progress(doing, 0, plan.pending)
         finished: Iterator[Finished]
         if scheduler is None:
@@ -62,7 +65,6 @@ def sweep(
                 errors[key] = error
         table = sweep_table(grid, dynamics, store, errors, lab.progress)
     summary["failed"] = int((table["status"] == "error").sum())
-    warnings = list(plan.warnings)
-    if rare := int(table.filter(like="fallback_rate").apply(lambda rate: (rate > 0) & (rate < 0.05)).any(axis=1).sum()):
+    if rare := int(table.filter(like="fallback_rate").apply(fires_rarely).any(axis=1).sum()):
         warnings.append(f"The fallback fired rarely in {rare:,} cells, so intervals there may be too narrow.")
     return result_of("sweep", recorded, summary, {"sweep": table}, warnings, ["--dynamics"] * dynamics)

@@ -50,7 +50,7 @@ class Plan:
             for key, _, _ in pieces_of(cell, dynamics):
                 if key not in self._missing:
                     self._missing[key] = store.get(key) is None
-            progress(f"Checking {len(grid):,} cells", done, len(grid))
+            progress("Checking every cell", done, len(grid))
         self.total, self.pending = len(self._missing), sum(self._missing.values())
 
     def pieces(self) -> Iterator[Piece]:

@@ -28,7 +28,7 @@ def sweep_table(grid: Grid, dynamics: bool, store: CellStore, errors: dict[str, 
         row |= _figures(grid.cell(point), dynamics, store, errors)
         for name, value in row.items():
             columns[name] += [*[_NAN] * (number - len(columns[name])), _NAN if value is None else value]
-        progress(f"Pricing {len(grid):,} cells", number + 1, len(grid))
+        progress("Pricing every cell", number + 1, len(grid))
     return pd.DataFrame({name: values + [_NAN] * (len(grid) - len(values)) for name, values in columns.items()})
 
 
