@@ -7,6 +7,7 @@ from typer import Option
 import simulator
 from simulator.cli import options as o
 from simulator.cli.session import Output, load_plugins, progress_bar
+from simulator.inputs.limits import MIN_LABELS
 
 
 def pay(
@@ -20,7 +21,7 @@ def pay(
     fee: Annotated[float, Option(metavar="SHARE", help="The platform's fee on each payment, such as 0.2.")] = 0.0,
     min_labels: Annotated[
         int, Option(metavar="N", help="With fewer scorable labels, a worker gets the mean score.")
-    ] = 5,
+    ] = MIN_LABELS,
     force: Annotated[bool, Option("--force", help="Write money even when the scores are in doubt.")] = False,
     scenario: Annotated[
         str | None, Option("--scenario", metavar="SCENARIO", help="Use its mechanism, not the preset blend.")

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused."""
+"""Bounds on the size of input."""
 
 SCENARIO_BYTES = 1_000_000
 SCENARIO_LEVELS = 20
@@ -8,3 +8,4 @@ FEATURE_CELLS = 200_000_000
 WORKERS = 100_000
 REPEATS = 1_000_000  # replications, rounds, samples, starts or sweep cells
 TABLE_BYTES = 2_000_000_000
+MIN_LABELS = 5  # by default, a real worker with fewer scorable labels gets the crowd's mean score

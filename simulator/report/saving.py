@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from simulator.errors import InputError, require, suggest
-from simulator.store.folder import check_folder, read_result, result_files, write_files
+from simulator.store.folder import read_result, result_files, write_files
 from simulator.store.result import Result
 
 FORMATS = ("png", "svg", "pdf")
@@ -16,17 +16,19 @@ def save(result: Result, folder: str | PathLike[str], *, plots: bool = True, for
     """Write the tables, the figures, report.html and summary.json. Returns the folder."""
     check_format(format)
     require(not result.summary.get("dry_run"), "A dry run has no results to save.")
-    check_folder(Path(folder), result.summary["command"])
-    report = []
+
+    def write(figures: str | None) -> None:
+        write_files(
+            Path(folder), result.summary["command"], chain(_report(result, figures, None, {}), result_files(result))
+        )
+
     try:
-        report = list(_report(result, format if plots else None, None, {}))
-    except Exception:
-        report = list(_report(result, None, None, {}))
+        write(format if plots else None)
+    except (InputError, OSError):
         raise
-    finally:
-        # A figure that cannot be drawn must not cost the tables.
-        if report:
-            write_files(Path(folder), result.summary["command"], chain(report, result_files(result)))
+    except Exception:
+        write(None)  # a figure that cannot be drawn must not cost the tables
+        raise
     return Path(folder)
 
 

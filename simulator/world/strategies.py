@@ -8,11 +8,9 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints
 
-# A task's kind is 2·truth + the shortcut's answer: all that a worker's signal can depend on.
-KINDS = 4
-
 
 def kind_of(truth: Bools, shortcut: Bools) -> Ints:
+    """A number from 0 to 3 for all that a worker's signal can depend on."""
     return np.asarray(2 * truth + shortcut)
 
 

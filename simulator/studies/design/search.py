@@ -10,6 +10,7 @@ from simulator.equilibrium.intervals import critical_value, standard_error
 from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.verdict import check, rare_fallback_warnings
 from simulator.errors import InputError
+from simulator.inputs.limits import MIN_LABELS
 from simulator.inputs.scenario import Scenario
 from simulator.market import open_market
 from simulator.mechanism.answers import infer
@@ -134,7 +135,7 @@ class Search:
         if reasons := [reason for reason, found in faults.items() if found]:
             self.rejected.append(plan.row() | {"reason": f"on fresh random numbers, {reasons[0]}"})
             return False
-        self.warnings = plan.scenario.warnings + rare_fallback_warnings([effort, *others])
+        self.warnings = plan.scenario.warnings + rare_fallback_warnings([effort, *others]) + _thin_scoring(fresh)
         self.confirmation = {"seed": fresh.settings.seed, "accuracy": accuracy, "least_utility": utility}
         return True
 
@@ -144,6 +145,18 @@ class Search:
         seen = np.concatenate(self.lab.each("Measuring accuracy", calls))
         margin = critical_value(scenario.settings.equilibrium.confidence, len(seen)) * standard_error(seen)
         return float(seen.mean()), float(seen.mean() - margin)
+
+
+def _thin_scoring(scenario: Scenario) -> list[str]:
+    """By default `pay` gives the crowd's mean to thinly scored workers, which would undo the plan."""
+    with open_market(scenario) as market:
+        scored = market.batch(0).assessment.tariff.facts.per_worker
+    if np.mean(scored < MIN_LABELS) < 0.05:
+        return []
+    return [
+        f"A worker has only about {scored.mean():.2g} scored labels in this plan, so luck weighs heavily. "
+        "Pay with --min-labels 1, or many will get the crowd's mean whatever they do."
+    ]
 
 
 def _brief(scenario: Scenario) -> Scenario:

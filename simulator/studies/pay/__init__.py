@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simulator.errors import require
-from simulator.inputs import plugins
+from simulator.inputs import limits, plugins
 from simulator.inputs.crowd.options import CrowdKeywords, CrowdOptions, Files
 from simulator.inputs.crowd.reading import Crowd, read_crowd
 from simulator.inputs.crowd.rule import check_prior, read_settings, rule_for
@@ -34,7 +34,7 @@ def pay(
     bonus: float | None = None,
     budget: float | None = None,
     fee: float = 0.0,
-    min_labels: int = 5,
+    min_labels: int = limits.MIN_LABELS,
     force: bool = False,
     scenario: ScenarioSource | None = None,
     overrides: Overrides | None = None,
