@@ -1,7 +1,7 @@
 """A checked scenario, with its tasks and mechanism ready to use."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -36,6 +36,10 @@ class Scenario:
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pool's thread pickles this while the main one may be adding cached properties to its __dict__.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def name(self) -> str:

@@ -1,7 +1,9 @@
+import io
 import re
 from contextlib import suppress
 from pathlib import Path
 
+import cloudpickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -123,6 +125,19 @@ def test_a_tables_path_is_relative_to_its_file_or_for_set_to_the_working_folder(
 )
 def test_doubtful_designs_are_legal_and_warned_of(changes, warning):
     assert warning in " ".join(load("baseline", changes).warnings)
+
+
+def test_a_scenario_can_be_used_while_another_thread_sends_it_to_a_job():
+    scenario, sent = load("mixed_crowd"), io.BytesIO()
+
+    class Interrupted(cloudpickle.Pickler):
+        def reducer_override(self, thing):
+            if thing is scenario.settings:
+                assert scenario.strategies  # fills a cached property midway
+            return super().reducer_override(thing)
+
+    Interrupted(sent).dump(scenario)
+    assert cloudpickle.loads(sent.getvalue()).to_dict() == scenario.to_dict()
 
 
 def test_vary_takes_lists_names_and_ranges():
