@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from simulator.errors import InputError, require
 from simulator.inputs import limits
-from simulator.inputs.draft import FROM_SWEEP_BLOCK, Override, Overrides, key_path, split_assignment
+from simulator.inputs.draft import FROM_SWEEP_BLOCK, Draft, Override, Overrides, key_path, split_assignment
 from simulator.inputs.scenario import Scenario, build
 from simulator.inputs.schema import SECTIONS
 from simulator.inputs.template import spelled
@@ -49,10 +50,17 @@ class Grid:
             block |= {key: [value] for key, value in self.scenario.draft.preset_overrides.items() if key not in block}
         return self.scenario.changed({"sweep": block})
 
+    @cached_property
+    def _without_block(self) -> Draft:
+        """A cell has no use for the `sweep:` block, and copying it for each would take quadratic time."""
+        draft = self.scenario.draft
+        content = {key: value for key, value in draft.content.items() if key != "sweep"}
+        return replace(draft, content=content, overrides=tuple(o for o in draft.overrides if o.path[0] != "sweep"))
+
     def cell(self, point: Mapping[str, Any]) -> Scenario:
         overrides = [Override(key_path(key, self.flag), value, self.flag) for key, value in point.items()]
         try:
-            return build(self.scenario.draft.changed(overrides))
+            return build(self._without_block.changed(overrides))
         except InputError as error:
             raise InputError(f"{error} (In the cell {describe(point)}.)") from error
 
