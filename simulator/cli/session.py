@@ -2,15 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simulator.store.result import Result
 
-Progress = Callable[[str, int, int], None]
+if TYPE_CHECKING:
+    from simulator.studies.lab import Progress
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def load_plugins(paths: list[Path] | None) -> None:
 
 
 @contextmanager
-def progress_bar(announce: bool = False) -> Iterator[Progress]:
+def progress_bar(announce: bool = False) -> Iterator["Progress"]:
     """A bar on a terminal's standard error. With `announce`, each stage is also printed, for logs."""
     from rich import progress
     from rich.console import Console

@@ -37,7 +37,7 @@ def utilities(scenario: Scenario, three: Sequence[str], mix: Floats, rounds: int
         wanted = np.ix_([worker.seat for worker in market.free], [market.names.index(name) for name in three])
         for number in range(rounds):
             market.seat(dict(zip(three, mix, strict=True)), number)
-            total += (market.principal.pay(market.batch(number).priced) - market.costs)[wanted].mean(axis=0)
+            total += market.utility(market.batch(number).priced)[wanted].mean(axis=0)
     return total / rounds
 
 

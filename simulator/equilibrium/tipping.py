@@ -28,13 +28,13 @@ def observe_deviators(scenario: Scenario, strategy: str, rounds: range) -> Float
         effort, other = market.names.index("effort"), market.names.index(strategy)
         for row, number in enumerate(rounds):
             market.seat({"effort": 1.0})
-            before = (market.principal.pay(market.batch(number).priced) - market.costs)[:, effort]
+            before = market.utility(market.batch(number).priced)[:, effort]
             for column, size in enumerate(sizes(scenario)):
                 share = size / len(market.free)
                 market.seat({"effort": 1 - share, strategy: share}, number)
                 members = [worker for worker in market.free if worker.plays == other]
                 seats = [worker.seat for worker in members]
-                utility = market.principal.pay(market.batch(number).priced[seats]) - market.costs[seats]
+                utility = market.utility(market.batch(number).priced)[seats]
                 tolerance = np.mean([worker.tolerance for worker in members])
                 seen[row, column] = [*utility.mean(axis=0), before[seats].mean(), tolerance]
     return seen

@@ -10,7 +10,6 @@ from simulator.arrays import Bools, Floats, ratio
 from simulator.equilibrium.intervals import critical_value
 from simulator.equilibrium.measurement import Measurement, played
 from simulator.inputs.scenario import Scenario
-from simulator.world.strategies import STRATEGIES
 
 _ROUNDING = 1e-12
 
@@ -29,9 +28,10 @@ class Check:
     margin: Floats  # half the interval's width
     tolerance: Floats
 
-    def excess(self, side: int = 0) -> float:
-        """The best deviation's gain beyond the tolerance; `side` −1 and 1 give its bounds."""
-        return float((self.gain + side * self.margin - self.tolerance)[self.deviations].max())
+    def excess(self, side: int = 0, to: str | None = None) -> float:
+        """The gain beyond the tolerance of the best deviation, or of the one named; `side` ±1 gives its bounds."""
+        moves = self.deviations if to is None else self.deviations & np.equal(self.scenario.strategies, to)
+        return float((self.gain + side * self.margin - self.tolerance)[moves].max())
 
     @property
     def verdict(self) -> str:
@@ -96,7 +96,7 @@ class Check:
 def check(scenario: Scenario, profile: str, measurement: Measurement) -> Check:
     settings, own = scenario.settings, played(scenario, profile)
     groups = np.arange(len(own))
-    costs = np.array([[STRATEGIES[name].build(t).cost for name in scenario.strategies] for t in scenario.traits])
+    costs = np.array([[strategy.cost for strategy in group] for group in scenario.options])
     deviations = np.outer([not g.plays for g in settings.workers], np.isin(scenario.strategies, scenario.deviations))
     deviations[groups, own] = False
     critical = critical_value(settings.equilibrium.confidence, measurement.rounds, int(deviations.sum()))

@@ -11,9 +11,9 @@ from simulator.errors import require
 from simulator.inputs import bundled, consistency, limits
 from simulator.inputs.draft import Draft, Overrides, read_overrides
 from simulator.inputs.schema import MechanismSettings, Settings
-from simulator.inputs.sources import table_path, task_source
+from simulator.inputs.sources import BUILT_IN, table_path, task_source
 from simulator.inputs.text import read_text
-from simulator.inputs.validation import filled, validate
+from simulator.inputs.validation import filled, replaced, validate
 from simulator.inputs.yaml_text import dump, parse, plain
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.learners import LEARNERS, Learner
@@ -21,7 +21,7 @@ from simulator.mechanism.presets import PRESETS
 from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.world.assignment import label_count
-from simulator.world.strategies import STRATEGIES, Traits
+from simulator.world.strategies import STRATEGIES, Strategy, Traits
 from simulator.world.tasks import NO_TASKS, TableTasks, TaskSource
 
 
@@ -52,9 +52,9 @@ class Scenario:
             data["tasks"] |= {"prior": self.source.prior, "features": self.source.features}
         return data
 
-    def changed(self, overrides: Overrides, *, flag: str = "--set") -> "Scenario":
+    def changed(self, overrides: Overrides) -> "Scenario":
         """A copy with these keys set, as by `--set`."""
-        return build(self.draft.changed(read_overrides(overrides, flag)))
+        return build(self.draft.changed(read_overrides(overrides)))
 
     def with_learner(self, learner: Learner) -> "Scenario":
         return replace(self, mechanism=replace(self.mechanism, learner=learner))
@@ -62,7 +62,7 @@ class Scenario:
     def to_yaml(self) -> str:
         """The name and the user's own keys, in a form that reruns from any folder."""
         data = {"name": self.name} | plain(self.draft.data)
-        if table_path(self.draft, self.settings) is not None:
+        if self.settings.tasks.source not in BUILT_IN:
             data["tasks"]["source"] = self.settings.tasks.source
         return dump(data)
 
@@ -77,6 +77,11 @@ class Scenario:
     @cached_property
     def strategies(self) -> list[str]:
         return [name for name, kind in STRATEGIES.items() if any(map(kind.offered, self.traits))]
+
+    @cached_property
+    def options(self) -> list[list[Strategy]]:
+        """Each group's version of each strategy."""
+        return [[STRATEGIES[name].build(traits) for name in self.strategies] for traits in self.traits]
 
     @property
     def deviations(self) -> list[str]:
@@ -140,15 +145,14 @@ def build(draft: Draft) -> Scenario:
     # Reading a table is slow, so whatever can be refused without it is refused first.
     consistency.check_keys(Scenario(draft, settings, NO_TASKS, mechanism_from(settings.mechanism, None)))
     if path := table_path(draft, settings):
-        tasks = settings.tasks.model_copy(update={"source": str(path)})
-        settings = settings.model_copy(update={"tasks": tasks})
+        settings = replaced(settings, "tasks", {"source": str(path)})
     source = task_source(draft, settings)
     if isinstance(source, TableTasks):
         settings = filled(settings, "tasks", {"count": len(source.rows.truth)})
     if "gold" not in (draft.data.get("mechanism") or {}):
         # A preset's gold shrinks to fit a small batch; the user's own number is refused instead.
         gold = min(settings.mechanism.gold, settings.tasks.count)
-        settings = settings.model_copy(update={"mechanism": settings.mechanism.model_copy(update={"gold": gold})})
+        settings = replaced(settings, "mechanism", {"gold": gold})
     believed = settings.mechanism.prior or source.prior
     mechanism = mechanism_from(settings.mechanism, None if believed == "estimate" else believed)
     scenario = Scenario(draft, settings, source, mechanism)

@@ -52,11 +52,15 @@ def validate(draft: Draft) -> Settings:
     return settings
 
 
+def replaced(settings: Settings, section: str, values: dict[str, Any]) -> Settings:
+    """Put `values` in a section. They must be valid already: they are not checked."""
+    return settings.model_copy(update={section: getattr(settings, section).model_copy(update=values)})
+
+
 def filled(settings: Settings, section: str, values: dict[str, Any]) -> Settings:
-    """Put valid `values` in a section, but for the keys that are set already."""
-    old = getattr(settings, section)
-    new = old.model_copy(update={k: v for k, v in values.items() if k not in old.model_fields_set})
-    return settings.model_copy(update={section: new})
+    """The same, but for the keys that are set already."""
+    given = getattr(settings, section).model_fields_set
+    return replaced(settings, section, {key: value for key, value in values.items() if key not in given})
 
 
 def _path(error: ErrorDetails, draft: Draft) -> KeyPath:

@@ -16,7 +16,7 @@ from simulator.mechanism.tariff import LabelTariff, Tariff
 from simulator.world.labels import Gold, Labels
 from simulator.world.randomness import Purpose, stream
 from simulator.world.shortcut import with_hidden_shortcut
-from simulator.world.strategies import STRATEGIES, kind_of
+from simulator.world.strategies import kind_of
 from simulator.world.tasks import Tasks
 
 
@@ -39,7 +39,7 @@ class Market(mesa.Model):
         super().__init__(rng=settings.seed)
         self.settings, self.source, self.episode = settings, scenario.source, episode
         self.names = scenario.strategies
-        self.options = [[STRATEGIES[name].build(traits) for name in self.names] for traits in scenario.traits]
+        self.options = scenario.options
         self.group = np.repeat(np.arange(len(settings.workers)), [g.count for g in settings.workers])
         self.chance = np.array([[s.chance_of_positive for s in group] for group in self.options])[self.group]
         self.costs = np.array([[s.cost for s in group] for group in self.options])[self.group]
@@ -99,6 +99,10 @@ class Market(mesa.Model):
         priced = self._price(assessment.tariff, dealt.bounds, kind, noise)
         return Batch(tasks, labels, assessment, assessment.tariff.scores(reports), priced)
 
+    def utility(self, scores: Floats) -> Floats:
+        """Pay less cost per label, from scores indexed [worker, strategy]."""
+        return np.asarray(self.principal.pay(scores) - self.costs)
+
     def step(self) -> None:
         """Judge every strategy on fresh batches, then let a random share of the free workers revise."""
         dynamics, number, seats = self.settings.dynamics, len(self.history), np.arange(len(self.workers))
@@ -108,7 +112,7 @@ class Market(mesa.Model):
             scores += batch.priced
             pay = np.average(self.principal.pay(batch.earned), weights=batch.labels.per_worker)
             seen += np.array([pay, batch.machine_accuracy, batch.label_accuracy])
-        utility = self.principal.pay(scores / dynamics.samples) - self.costs
+        utility = self.utility(scores / dynamics.samples)
         self.crowd = self.plays
         self.crowd_utility = utility[seats, self.crowd]
         for worker in self.free:

@@ -6,7 +6,8 @@ from typing import Any
 
 from simulator.errors import require
 from simulator.inputs import plugins
-from simulator.inputs.scenario import Scenario
+from simulator.inputs.draft import read_overrides
+from simulator.inputs.scenario import Scenario, build
 from simulator.mechanism.learners import LEARNERS
 from simulator.store.result import Result, new_result
 from simulator.world.tasks import TableTasks
@@ -26,7 +27,7 @@ def under_presets(scenario: Scenario, names: Names) -> dict[str, Scenario]:
     if names is None:
         return {scenario.settings.mechanism.preset: scenario}
     return {
-        name: scenario.changed({"mechanism.preset": name}, flag="--mechanisms")
+        name: build(scenario.draft.changed(read_overrides({"mechanism.preset": name}, "--mechanisms")))
         for name in listed(names, "--mechanisms")
     }
 

@@ -48,6 +48,10 @@ def fewer_rounds(scenario: Scenario, divisor: int) -> int:
     return max(replications // divisor, min(replications, 20))
 
 
+def for_scanning(scenario: Scenario, divisor: int = 4) -> Scenario:
+    return scenario.changed({"equilibrium.replications": fewer_rounds(scenario, divisor)})
+
+
 class Lab:
     def __init__(self, jobs: int | None = None, progress: Progress | None = None) -> None:
         from joblib import cpu_count

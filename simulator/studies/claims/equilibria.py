@@ -3,14 +3,12 @@
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
 from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.verdict import Check
 from simulator.inputs.scenario import Scenario
-from simulator.studies.claims.finding import Finding, for_scanning, point, some_gold, verdict_of
+from simulator.studies.claims.finding import Finding, point, verdict_of
 from simulator.studies.common import Rows
-from simulator.studies.lab import Lab
+from simulator.studies.lab import Lab, for_scanning
 
 _MIXES = [step / 10 for step in range(11)]
 _HALVINGS = 4
@@ -28,8 +26,9 @@ def effort_is_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
 
 def permutation_is_not_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
     (permuted,) = lab.check_all("Checking flipping", [scenario], "permuted")
+    gold = min(max(40, scenario.settings.mechanism.gold), scenario.settings.tasks.count)
     repairs: list[dict[str, Any]] = [
-        {"mechanism.orientation": "gold", "mechanism.gold": some_gold(scenario)},
+        {"mechanism.orientation": "gold", "mechanism.gold": gold},
         {"mechanism.preset": "anchored"},
         {"mechanism.preset": "spot_check"},
     ]
@@ -52,8 +51,8 @@ def uninformative_is_not_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
         at |= measure([(a + b) / 2 for a, b in gaps])
     holding = [mix for mix in sorted(at) if at[mix].verdict == "holds"]
     changes = _sign_changes(at)
-    trapped = [(a, b) for a, b in changes if _effort_excess(at[a], 1) <= 0 and _effort_excess(at[b], 1) <= 0]
-    escapes = all(_effort_excess(at[mix], -1) > 0 for pair in changes for mix in pair)
+    trapped = [(a, b) for a, b in changes if at[a].excess(1, to="effort") <= 0 and at[b].excess(1, to="effort") <= 0]
+    escapes = all(at[mix].excess(-1, to="effort") > 0 for pair in changes for mix in pair)
     supported = escapes and all(check.verdict == "fails" for check in at.values())
     if holding:
         shares = ", ".join(f"{mix:.1%}".replace(".0%", "%") for mix in holding[:4]) + ", …" * (len(holding) > 4)
@@ -86,11 +85,6 @@ def _sign_changes(at: dict[float, Check]) -> list[tuple[float, float]]:
     leads = {mix: _lead_of_positive(at[mix]) for mix in sorted(at)}
     clear = [mix for mix, (_, low, high) in leads.items() if low > 0 or high < 0]
     return [(a, b) for a, b in pairwise(clear) if leads[a][0] * leads[b][0] < 0]
-
-
-def _effort_excess(check: Check, side: int) -> float:
-    effort = np.equal(check.scenario.strategies, "effort") & check.deviations
-    return float((check.gain + side * check.margin - check.tolerance)[effort].max())
 
 
 def _gains(check: Check) -> Rows:

@@ -6,7 +6,7 @@ from typing import Any
 
 from simulator.inputs.scenario import Scenario
 from simulator.studies.common import Rows
-from simulator.studies.lab import Lab, fewer_rounds
+from simulator.studies.lab import Lab
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,3 @@ def verdict_of(supported: bool, refuted: bool) -> str:
 
 def point(series: str, at: str | float, value: float, low: float, high: float) -> dict[str, Any]:
     return {"series": series, "case" if isinstance(at, str) else "x": at, "value": value, "low": low, "high": high}
-
-
-def for_scanning(scenario: Scenario, divisor: int = 4) -> Scenario:
-    return scenario.changed({"equilibrium.replications": fewer_rounds(scenario, divisor)})
-
-
-def some_gold(scenario: Scenario, wanted: int = 40) -> int:
-    return min(max(wanted, scenario.settings.mechanism.gold), scenario.settings.tasks.count)

@@ -5,8 +5,8 @@ from typing import Any
 
 from simulator.equilibrium.verdict import Check
 from simulator.inputs.scenario import Scenario
-from simulator.studies.claims.finding import Finding, for_scanning, point, verdict_of
-from simulator.studies.lab import Lab
+from simulator.studies.claims.finding import Finding, point, verdict_of
+from simulator.studies.lab import Lab, for_scanning
 
 _UNEVEN: dict[str, Any] = {"workers.p_plus": 0.4, "workers.p_minus": 0.1}
 _CLOSE_ENOUGH = 0.05

@@ -8,8 +8,8 @@ from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.verdict import Check
 from simulator.inputs.scenario import Scenario
 from simulator.mechanism.presets import PRESETS
-from simulator.studies.claims.finding import Finding, for_scanning, point, verdict_of
-from simulator.studies.lab import Lab
+from simulator.studies.claims.finding import Finding, point, verdict_of
+from simulator.studies.lab import Lab, for_scanning
 
 _PEERS = ("output_agreement", "dg13", "rf15", "ssr")
 _OVERLAPS = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 1.0)

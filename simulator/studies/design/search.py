@@ -16,7 +16,7 @@ from simulator.market import open_market
 from simulator.mechanism.answers import infer
 from simulator.studies.common import Names, Rows, under_presets
 from simulator.studies.design.plan import Plan, choices, plan_at
-from simulator.studies.lab import Lab, chunks, fewer_rounds
+from simulator.studies.lab import Lab, chunks, fewer_rounds, for_scanning
 from simulator.world.randomness import Purpose, stream
 
 _OVERLAPS = (0.05, 0.1, 0.2, 0.5, 1.0)
@@ -95,7 +95,9 @@ class Search:
                     candidates.append(assignment.changed({"mechanism.preset": name, "mechanism.gold": gold}))
         plans = []
         for candidate, effort in zip(
-            candidates, self.lab.check_all("Pricing plans", [_brief(c) for c in candidates], "effort"), strict=True
+            candidates,
+            self.lab.check_all("Pricing plans", [for_scanning(c) for c in candidates], "effort"),
+            strict=True,
         ):
             least = price_of_effort(effort)["min_bonus_high"]
             plan = None if least is None else plan_at(candidate, effort, _SAFETY * least, accuracy, self.gold_cost)
@@ -111,7 +113,7 @@ class Search:
         options = [plan_at(plan.scenario, plan.effort, least * k, plan.accuracy, self.gold_cost) for k in _RAISES]
         options = [o for o in options if check(o.scenario, "effort", plan.effort.measurement).verdict == "holds"]
         for profile in _rivals(plan.scenario):
-            (found,) = self.lab.check_all("Checking other profiles", [_brief(plan.scenario)], profile)
+            (found,) = self.lab.check_all("Checking other profiles", [for_scanning(plan.scenario)], profile)
             options = [o for o in options if check(o.scenario, profile, found.measurement).verdict == "fails"]
             if not options:
                 self.rejected.append(plan.row() | {"reason": f"{profile} is not shown to fail"})
@@ -157,10 +159,6 @@ def _thin_scoring(scenario: Scenario) -> list[str]:
         f"A worker has only about {scored.mean():.2g} scored labels in this plan, so luck weighs heavily. "
         "Pay with --min-labels 1, or many will get the crowd's mean whatever they do."
     ]
-
-
-def _brief(scenario: Scenario) -> Scenario:
-    return scenario.changed({"equilibrium.replications": fewer_rounds(scenario, 4)})
 
 
 def _rivals(scenario: Scenario) -> list[str]:
