@@ -45,6 +45,18 @@ def tally(shape: tuple[int, ...], *indices: Ints, weights: ArrayLike | None = No
     return totals(cell, weights, math.prod(shape)).reshape(shape)
 
 
+def sorted_with_places(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys in order, and where each was. Sorting the two packed together is several times faster than argsort."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        places = np.argsort(keys, kind="stable")
+        return keys[places], places
+    packed = keys.astype(np.int64, copy=False) << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    return packed >> bits, packed & ((1 << bits) - 1)
+
+
 def pick(table: Floats, rows: Ints) -> Floats:
     """table[rows]."""
     return table.T.take(rows, axis=1).T

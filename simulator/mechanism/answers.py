@@ -76,10 +76,13 @@ class _Opinion:
 
     def log_priors(self, probability: Floats, mean: Floats) -> Floats:
         """Each call takes one step toward the offsets that give `mean`, and the slope that best fits `probability`."""
-        self.offsets += np.log(mean / _softmax(self._logits()).mean(axis=1))[:, None]
         priors = _softmax(self._logits())
+        lift = (mean / priors.mean(axis=1))[:, None]
+        self.offsets += np.log(lift)
+        priors *= lift
+        priors /= priors.sum(axis=0)
         centred = self.scores - np.einsum("kt,kt->t", priors, self.scores)
-        step = np.vdot(probability - priors, centred) / (np.vdot(priors, centred**2) + 1)
+        step = np.vdot(probability, centred) / (np.vdot(priors, centred**2) + 1)
         self.slope = float(np.clip(self.slope + step, self.slope / 2, self.slope * 2))
         return self._logits()
 
@@ -89,7 +92,7 @@ class _Opinion:
 
 class _Model:
     def __init__(self, labels: Labels) -> None:
-        self.labels, self.cells = labels, Cells.of(labels)
+        self.labels, self.cells = labels, Cells(labels)
         self.shares = (totals(labels.value, None, labels.classes) + 1) / (len(labels.value) + labels.classes)
         self.start = know_or_guess(labels, self.shares)
         counts = np.ascontiguousarray(labels.counts.T)
@@ -110,13 +113,11 @@ class _Model:
         voted = (self.votes @ teaches + self.shares) / (teaches.sum() + 1)
         for step in range(passes):
             if step % _REFITTED == 0:
-                workers = confusions(labels, self.cells, probability, weight, self.start)
+                workers = confusions(self.cells, probability, weight, self.start)
             else:
-                workers = recounted(workers, labels, probability, weight)
+                workers = recounted(workers, probability, weight)
             prior = (probability @ weight + doubt * voted) / (weight.sum() + doubt)
-            evidence = np.stack(
-                [totals(labels.task, row.take(self.cells.of_label), labels.tasks) for row in np.log(workers.of_cells())]
-            )
+            evidence = self.cells.to_tasks(np.log(workers.of_cells()))
             evidence += opinion.log_priors(probability, prior) if opinion else np.log(prior)[:, None]
             previous, probability = probability, _softmax(evidence)
             if np.abs(probability - previous).sum() < _SETTLED * labels.tasks:
@@ -125,5 +126,7 @@ class _Model:
 
 
 def _softmax(logits: Floats) -> Floats:
-    powers = np.exp(logits - logits.max(axis=0))
-    return np.asarray(powers / powers.sum(axis=0))
+    powers = logits - logits.max(axis=0)
+    np.exp(powers, out=powers)
+    powers /= powers.sum(axis=0)
+    return np.asarray(powers)

@@ -1,12 +1,16 @@
 """What a score may know."""
 
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simulator.arrays import Floats, Ints, pick, ratio, row_totals, totals
 from simulator.mechanism.references import References
 from simulator.mechanism.view import PrincipalView
+
+Number = TypeVar("Number", bound=np.number[Any])
 
 
 class Facts:
@@ -17,9 +21,9 @@ class Facts:
 
     def __init__(self, view: PrincipalView, references: References) -> None:
         self.view, self.references, self.classes = view, references, view.labels.classes
-        self.scorable: Ints = np.flatnonzero(references.count)
-        self.worker, self.task = view.labels.worker[self.scorable], view.labels.task[self.scorable]
-        self.fold, self.count = view.folds.fold[self.scorable], references.count[self.scorable]
+        self.scorable: Ints = np.flatnonzero(references.count != 0)
+        self.worker, self.task = self._of_scorable(view.labels.worker), self._of_scorable(view.labels.task)
+        self.fold, self.count = self._of_scorable(view.folds.fold), self._of_scorable(references.count)
         self.per_worker = totals(self.worker, None, view.labels.workers)
 
     def prior(self, answer: int) -> Floats:
@@ -37,7 +41,7 @@ class Facts:
     @cached_property
     def matching(self) -> Floats:
         """[n, K]: the share of each label's references that are each class."""
-        return pick(self.references.votes, self.scorable) / self.count[:, None]
+        return self._of_scorable(self.references.votes) / self.count[:, None]
 
     @cached_property
     def priors(self) -> Floats:
@@ -45,17 +49,20 @@ class Facts:
 
     @cached_property
     def shares(self) -> Floats:
-        return pick(self.references.share(), self.scorable)
+        return self._of_scorable(self.references.share())
 
     @property
     def by_chance(self) -> Floats:
         """[n, K]: what the same references say on other tasks."""
         elsewhere = self.references.elsewhere
-        return self.shares if elsewhere is None else pick(elsewhere(), self.scorable)
+        return self.shares if elsewhere is None else self._of_scorable(elsewhere())
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each row [n, K] times its own fold's matrix."""
-        return pick(self.view.folds.times(self.on_all_labels(rows), matrices), self.scorable)
+        return self._of_scorable(self.view.folds.times(self.on_all_labels(rows), matrices))
+
+    def _of_scorable(self, rows: NDArray[Number]) -> NDArray[Number]:
+        return rows if len(rows) == len(self.scorable) else rows.T.take(self.scorable, axis=-1).T
 
     def on_all_labels(self, rows: Floats) -> Floats:
         """From [n, K] to [L, K], with 0 for the labels that cannot be scored."""

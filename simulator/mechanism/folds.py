@@ -1,12 +1,12 @@
 """Leaving examples out: whatever a fold needs is a total less that fold's part."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, row_totals, totals
-from simulator.mechanism.overlap import Sets
+from simulator.arrays import Floats, Ints, pick, row_totals, totals
+from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
 
 
@@ -16,8 +16,7 @@ class Cells:
 
     task: Ints
     fold: Ints
-    size: Floats
-    of_example: Ints
+    size: Ints
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,6 @@ class Folds:
     fold: Ints
     tasks: int
     count: int
-    _sets: dict[int, Sets] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def by_worker(cls, labels: Labels, most: int) -> "Folds":
@@ -52,18 +50,13 @@ class Folds:
         )
         return outside(own)
 
-    def sets(self, size: int) -> Sets:
-        if size not in self._sets:
-            cells = self.cells
-            self._sets[size] = Sets(size, self.per_task, self.count, cells.task, cells.fold, cells.size)
-        return self._sets[size]
-
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each example's row [N, K] times its own fold's matrix [F, K, K]."""
-        columns = rows.T.take(self.order, axis=1)
-        return self.in_order(
-            [matrix.T @ columns[:, part] for matrix, (part, _) in zip(matrices, self.parts, strict=True)]
-        )
+        product = np.empty((matrices.shape[2], len(rows)))
+        for matrix, own in zip(matrices, self.members, strict=True):
+            for column, values in zip(product, matrix.T @ pick(rows, own).T, strict=True):
+                column[own] = values
+        return product.T
 
     def in_order(self, by_fold: list[Floats]) -> Floats:
         """From each fold's own [K, n] to [N, K]."""
@@ -83,6 +76,10 @@ class Folds:
         return np.argsort(self.fold.astype(np.min_scalar_type(self.count)), kind="stable")
 
     @cached_property
+    def members(self) -> list[Ints]:
+        return np.split(self.order, np.cumsum(np.bincount(self.fold, minlength=self.count))[:-1])
+
+    @cached_property
     def _place(self) -> Ints:
         place = np.empty_like(self.order)
         place[self.order] = np.arange(len(place))
@@ -97,14 +94,15 @@ class Folds:
 
     @cached_property
     def cells(self) -> Cells:
-        bits, shift = self.count.bit_length(), len(self.task).bit_length()
-        # Sorting packed integers is several times faster than sorting positions by key.
-        packed = np.sort((self.task << bits | self.fold) << shift | np.arange(len(self.task)))
-        key, opens = packed >> shift, np.ones(len(packed), dtype=bool)
-        opens[1:] = key[1:] != key[:-1]
-        of_example, key = np.empty_like(key), key[opens]
-        of_example[packed & ((1 << shift) - 1)] = np.cumsum(opens) - 1
-        return Cells(key >> bits, key & ((1 << bits) - 1), totals(of_example, None, len(key)), of_example)
+        bits = self.count.bit_length()
+        key = np.sort(self.task << bits | self.fold)
+        starts = np.flatnonzero(np.diff(key, prepend=-1))
+        key = key[starts]
+        return Cells(key >> bits, key & ((1 << bits) - 1), np.diff(starts, append=len(self.task)))
+
+    @cached_property
+    def overlap(self) -> Overlap:
+        return Overlap(self.task, self.fold, self.per_task, self.size_of_others > 0)
 
 
 def outside(own: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from simulator.arrays import Floats
 
 _MOST_FOR_NEWTON = 128  # weights; beyond that a Hessian costs more than the steps that it saves
-_BLOCK = 8192  # tasks whose part of a Hessian is held at once
+_BLOCK = 30_000  # entries held at once for a Hessian: they stay in cache
 
 
 def chances_of(logits: Floats) -> Floats:
@@ -29,13 +29,16 @@ def shrinkage(weights: Floats, penalty: Floats) -> Floats:
 
 def hessian_at(design: Floats, share: Floats, chances: Floats, penalty: Floats) -> Floats:
     others, size = len(chances), len(design)
-    hessian = np.zeros((others, size, others, size))
-    for start in range(0, len(share) * (others > 1), _BLOCK):
-        part = slice(start, start + _BLOCK)
-        rows = ((chances[:, part] * np.sqrt(share[part]))[:, None] * design[:, part]).reshape(others * size, -1)
-        hessian -= (rows @ rows.T).reshape(hessian.shape)
-    for k, chance in enumerate(chances):
-        hessian[k, :, k] = (design * (share * chance * (1 - chance))) @ design.T
+    hessian, alone = np.zeros((others, size, others, size)), np.zeros((others * size, size))
+    width = max(1024, _BLOCK // (others * size))
+    for part in (slice(start, start + width) for start in range(0, len(share), width)):
+        columns, chance = design[:, part], chances[:, part]
+        alone += ((share[part] * chance * (1 - chance))[:, None] * columns).reshape(others * size, -1) @ columns.T
+        if others > 1:
+            rows = ((chance * np.sqrt(share[part]))[:, None] * columns).reshape(others * size, -1)
+            hessian -= (rows @ rows.T).reshape(hessian.shape)
+    for k, against_itself in enumerate(alone.reshape(others, size, size)):
+        hessian[k, :, k] = against_itself
     coupling = (2 * np.eye(others) - 2 / (others + 1))[:, None, :, None]
     return (hessian + coupling * np.diag(penalty + 1e-12)[:, None, :]).reshape(others * size, -1)
 

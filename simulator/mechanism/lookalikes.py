@@ -42,15 +42,18 @@ def _meetings(labels: Labels, rank: Ints) -> Ints:
     Where there would be too many, a label meets only those nearest to it in rank.
     """
     workers, regular = labels.workers, (labels.per_worker >= LEAST_BY_CHANCE)[labels.worker]
-    packed = (labels.task.astype(np.int64) * workers + rank[labels.worker]) * labels.classes + labels.value
-    seat, value = np.divmod(np.sort(packed[regular]), labels.classes)
-    task, ranks = np.divmod(seat, workers)
+    class_bits, rank_bits = labels.classes.bit_length(), workers.bit_length()
+    packed = ((labels.task.astype(np.int64) << rank_bits | rank[labels.worker]) << class_bits | labels.value)[regular]
+    packed.sort()
+    narrow = np.int32 if 2 * workers**2 < 2**31 else np.int64  # there are many meetings, and narrow numbers sort faster
+    ranks: Ints = (packed >> class_bits & (1 << rank_bits) - 1).astype(narrow)
+    value, task = (packed & (1 << class_bits) - 1).astype(np.uint8), packed >> class_bits + rank_bits
     has_next = np.append(task[1:] == task[:-1], False)
-    met, left, room = [np.empty(0, dtype=np.int64)], np.flatnonzero(has_next), MOST_MEETINGS
+    met, left, room = [ranks[:0]], np.flatnonzero(has_next), MOST_MEETINGS
     while len(left) and room > 0:
-        right = left + len(met)
-        met.append((ranks[left] * workers + ranks[right]) * 2 + (value[left] != value[right]))
-        left, room = left[has_next[right]], room - len(left)
+        apart = len(met)
+        met.append((ranks[left] * workers + ranks[apart:][left]) * 2 + (value[left] != value[apart:][left]))
+        left, room = left[has_next[apart:][left]], room - len(left)
     return np.sort(np.concatenate(met))
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import Floats, pick, ratio, row_totals, shares_of, tally, totals
+from simulator.arrays import Floats, Ints, pick, ratio, row_totals, shares_of, tally
 from simulator.mechanism.folds import Folds, outside
+from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
 
 MOST_CLASSES_FOR_TRIPLES = 32  # K³ shares for each fold take too much memory beyond it
@@ -47,42 +48,51 @@ class Moments:
 
 def label_shares(labels: Labels, folds: Folds) -> Floats:
     """[F, K]: the share of each class among others' labels."""
-    weights = folds.sets(1).weights[labels.task]
+    weights = folds.overlap.weights(1)[labels.task]
     return shares_of(outside(tally((folds.count, labels.classes), folds.fold, labels.value, weights=weights)))
 
 
 def pairs(labels: Labels, folds: Folds) -> Moments:
-    classes, cells, shared = labels.classes, folds.cells, np.flatnonzero(folds.per_task[labels.task] > 1)
-    task, value = labels.task[shared], labels.value[shared]
-    weight, row = folds.sets(2).weights[task], folds.fold[shared] * classes + value
-
-    def paired_with(counts: Floats) -> Floats:
-        return row_totals(row, counts * weight[:, None], folds.count * classes).reshape(-1, classes, classes)
-
-    with_all = paired_with(pick(labels.counts, task))
-    with_own = itself = np.eye(classes) * totals(row, weight, folds.count * classes).reshape(-1, 1, classes)
-    if len(cells.task) < len(labels.task):  # some fold has two labels on a task
-        cell = cells.of_example[shared]
-        with_own = paired_with(pick(tally((classes, len(cells.task)), value, cell).T, cell))
-    lost = with_all + with_all.mT - with_own - itself
-    return _moments((with_all - itself).sum(axis=0) - lost, folds)
+    classes, overlap, weights = labels.classes, folds.overlap, folds.overlap.weights(2)
+    row, partners = _partners(labels, overlap)
+    partners *= weights[overlap.task][:, None]
+    lost = row_totals(row, partners, folds.count * classes).reshape(-1, classes, classes)
+    return _moments(_pair_sums(labels.counts, weights) - lost - lost.mT, overlap)
 
 
 def triples(labels: Labels, folds: Folds) -> Moments:
-    weights, cells = folds.sets(3).weights, folds.cells
-    in_cell = tally((labels.classes, len(cells.task)), labels.value, cells.of_example).T
-    shared, inside = labels.per_task > 2, np.flatnonzero(labels.per_task[cells.task] > 2)
-    inside = inside[np.argsort(cells.fold[inside].astype(np.min_scalar_type(folds.count)), kind="stable")]
-    lost = []
-    for own in np.split(inside, np.cumsum(np.bincount(cells.fold[inside], minlength=folds.count))[:-1]):
-        task = cells.task[own]
-        counts, weight = pick(labels.counts, task), weights[task]
-        lost.append(_triple_sums(counts, weight) - _triple_sums(counts - pick(in_cell, own), weight))
-    return _moments(_triple_sums(labels.counts[shared], weights[shared]) - np.array(lost), folds)
+    classes, overlap, weights = labels.classes, folds.overlap, folds.overlap.weights(3)
+    row, partners = _partners(labels, overlap)
+    order = np.argsort(row.astype(np.min_scalar_type(folds.count * classes)), kind="stable")
+    lost = np.zeros((folds.count, classes, classes, classes))
+    for number, own in enumerate(np.split(order, np.cumsum(np.bincount(row)))):
+        if len(own):
+            lost[divmod(number, classes)] = _pair_sums(pick(partners, own), weights[overlap.task[own]])
+    shared = np.flatnonzero(labels.per_task > 2)
+    whole = _triple_sums(pick(labels.counts, shared), weights[shared])
+    return _moments(whole - lost - lost.swapaxes(1, 2) - lost.swapaxes(1, 3), overlap)
+
+
+def _partners(labels: Labels, overlap: Overlap) -> tuple[Ints, Floats]:
+    """For each label that is left out: its fold × K + its class, and the counts [n, K] of those that it leaves."""
+    value, partners = labels.value[overlap.label], pick(labels.counts, overlap.task)
+    for answer, column in enumerate(partners.T):
+        said = value == answer
+        column -= said
+        if len(overlap.later):
+            before = np.cumsum(said) - said
+            column[overlap.later] -= before[overlap.later] - before[overlap.first]
+    return overlap.fold * labels.classes + value, partners
+
+
+def _pair_sums(counts: Floats, weights: Floats) -> Floats:
+    """[K, K]: the weighted number of ordered pairs of different labels, from counts [N, K]."""
+    weighted = counts.T * weights
+    return np.asarray(weighted @ counts - np.diag(weighted.sum(axis=1)))
 
 
 def _triple_sums(counts: Floats, weights: Floats) -> Floats:
-    """[K, K, K]: the weighted number of ordered triples of different labels, from counts [N, K]."""
+    """[K, K, K]: the same for triples."""
     weighted, same = counts.T * weights, np.eye(counts.shape[1])
     twice = same[:, :, None] * (weighted @ counts)[:, None, :]  # the first two are one label
     thrice = same[:, :, None] * same[:, None, :] * weighted.sum(axis=1)
@@ -90,6 +100,7 @@ def _triple_sums(counts: Floats, weights: Floats) -> Floats:
     return np.asarray(every - twice - twice.transpose(0, 2, 1) - twice.transpose(2, 0, 1) + 2 * thrice)
 
 
-def _moments(sums: Floats, folds: Folds) -> Moments:
+def _moments(sums: Floats, overlap: Overlap) -> Moments:
+    sums[~overlap.has_others] = 0
     total = sums.sum(axis=tuple(range(1, sums.ndim)), keepdims=True)
-    return Moments(folds.sets(sums.ndim - 1).worth, ratio(sums, total))
+    return Moments(overlap.worth(sums.ndim - 1), ratio(sums, total))

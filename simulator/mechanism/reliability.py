@@ -16,21 +16,27 @@ _STRENGTHS = (4, 1000)  # how many labels the estimate before may count for
 _USUAL_LIKENESS, _USUAL_WEIGHT = 0.1, 2  # what is assumed of the spread where the counts are too few to show it
 
 
-@dataclass(frozen=True)
 class Cells:
     """The pairs of a worker and a class said that occur. There are never more of them than labels."""
 
-    of_label: Ints  # [L]
-    worker: Ints  # [C]
-    said: Ints  # [C]
-    workers: int
+    def __init__(self, labels: Labels) -> None:
+        from scipy.sparse import csr_array
 
-    @classmethod
-    def of(cls, labels: Labels) -> "Cells":
         code = labels.worker.astype(np.intp) * labels.classes + labels.value
         occurs = np.bincount(code) > 0
-        worker, said = np.divmod(np.flatnonzero(occurs), labels.classes)
-        return cls((np.cumsum(occurs) - 1)[code], worker, said, labels.workers)
+        self.worker, self.said = np.divmod(np.flatnonzero(occurs), labels.classes)  # [C]
+        self.workers, self.of_label = labels.workers, (np.cumsum(occurs, dtype=np.int32) - 1)[code]
+        places = (labels.task.astype(np.int32), self.of_label)
+        self._by_task = csr_array((np.ones(len(code)), places), shape=(labels.tasks, len(self.said)))
+        self._by_cell = self._by_task.T
+
+    def from_tasks(self, rows: Floats) -> Floats:
+        """[J, C]: each cell's sum over its labels' tasks, from [J, T]."""
+        return np.stack([self._by_cell @ row for row in rows])
+
+    def to_tasks(self, rows: Floats) -> Floats:
+        """[J, T]: each task's sum over its labels' cells, from [J, C]."""
+        return np.stack([self._by_task @ row for row in rows])
 
 
 @dataclass(frozen=True)
@@ -83,23 +89,19 @@ def know_or_guess(labels: Labels, shares: Floats) -> Floats:
     return np.asarray(knows * np.eye(labels.classes) + (1 - knows) * shares)
 
 
-def confusions(labels: Labels, cells: Cells, probability: Floats, weight: Floats, start: Floats) -> Confusions:
+def confusions(cells: Cells, probability: Floats, weight: Floats, start: Floats) -> Confusions:
     """From each task's `probability` [K, T]. A task counts for its `weight` [T]."""
-    weights = probability * weight
-    counts, squares = np.empty((2, labels.classes, len(cells.said)))
-    for truth, row in enumerate(weights):
-        by_label = row.take(labels.task)
-        counts[truth] = totals(cells.of_label, by_label, len(cells.said))
-        squares[truth] = totals(cells.of_label, np.square(by_label, out=by_label), len(cells.said))
+    weights, classes = probability * weight, len(probability)
+    counts, squares = cells.from_tasks(weights), cells.from_tasks(weights**2)
 
-    pooled, pooled_squares = (_sums(cells.said, part, labels.classes) for part in (counts, squares))
-    everyone = np.zeros(labels.classes, dtype=int)
+    pooled, pooled_squares = (_sums(cells.said, part, classes) for part in (counts, squares))
+    everyone = np.zeros(classes, dtype=int)
     strength = _row_strength(pooled, pooled_squares, start, everyone, (start**2).sum(axis=1, keepdims=True))
     # One label of each task goes to the start, or thin labels would drift along a nearly flat likelihood.
     crowd = pooled + (strength + weights.sum(axis=1, keepdims=True)) * start
     crowd /= crowd.sum(axis=1, keepdims=True)
 
-    odds = _error_odds(labels, cells, counts, crowd, weights)
+    odds = _error_odds(cells, counts, squares, cells.from_tasks(weights * weight), crowd)
     right = np.diag(crowd)[:, None]
     wrong_squares = (crowd**2).sum(axis=1, keepdims=True) - right**2
     lengths = (right**2 + wrong_squares * odds**2) / (right + (1 - right) * odds) ** 2
@@ -107,25 +109,24 @@ def confusions(labels: Labels, cells: Cells, probability: Floats, weight: Floats
     return Confusions(cells, crowd, odds, counts, _row_strength(counts, squares, expected, cells.worker, lengths))
 
 
-def recounted(workers: Confusions, labels: Labels, probability: Floats, weight: Floats) -> Confusions:
+def recounted(workers: Confusions, probability: Floats, weight: Floats) -> Confusions:
     """With new counts, but drawn toward the same crowd as strongly as before, which takes a third of the time."""
-    cells = workers.cells
-    counts = [totals(cells.of_label, row.take(labels.task), len(cells.said)) for row in probability * weight]
-    return replace(workers, counts=np.array(counts))
+    return replace(workers, counts=workers.cells.from_tasks(probability * weight))
 
 
-def _error_odds(labels: Labels, cells: Cells, counts: Floats, crowd: Floats, weights: Floats) -> Floats:
-    """Each worker's odds of an error, over the crowd's on the same tasks."""
-    seen, usual, right = (
-        totals(cells.worker, part, labels.workers)
-        for part in (counts.sum(axis=0), np.diag(crowd) @ counts, counts[cells.said, np.arange(len(cells.said))])
+def _error_odds(cells: Cells, counts: Floats, squares: Floats, weighted: Floats, crowd: Floats) -> Floats:
+    """Each worker's odds of an error, over the crowd's on the same tasks.
+
+    The arrays [K, C] sum, over a cell's labels, a task's weight w and chance p as wp, (wp)² and w²p.
+    """
+    as_said = cells.said, np.arange(len(cells.said))
+    parts = counts.sum(axis=0), np.diag(crowd) @ counts, counts[as_said], squares[as_said], weighted[as_said]
+    seen, usual, right, right_squares, right_weighted, seen_squares = (
+        totals(cells.worker, part, cells.workers) for part in (*parts, weighted.sum(axis=0))
     )
     usual = (usual + 1e-6 * np.diag(crowd).mean()) / (seen + 1e-6)
-    weight = weights.sum(axis=0).take(labels.task)
-    agrees = weights.take(labels.value.astype(np.intp) * labels.tasks + labels.task)
-    departures = agrees - weight * usual.take(labels.worker)
-    products = (right - seen * usual) ** 2 - totals(labels.worker, departures**2, labels.workers)
-    pairs = seen**2 - totals(labels.worker, weight**2, labels.workers)
+    squared_departures = right_squares - 2 * usual * right_weighted + usual**2 * seen_squares
+    products, pairs = (right - seen * usual) ** 2 - squared_departures, seen**2 - seen_squares
     strength = _strength(products, usual * (1 - usual) * pairs, seen)
     accuracy = (right + strength * usual) / (seen + strength)
     return np.asarray((1 - accuracy) / accuracy * usual / (1 - usual))

@@ -35,9 +35,10 @@ class Score(Part):
 def _balanced(facts: Facts) -> Floats:
     present = facts.mean_by_worker(facts.matching)
     absent = np.mean(present == 0, axis=1)
-    return np.asarray(
-        facts.matching * pick(ratio(1 / facts.classes, present), facts.worker) + absent[facts.worker, None]
-    )
+    prices = pick(ratio(1 / facts.classes, present), facts.worker)
+    prices *= facts.matching
+    prices += absent[facts.worker, None]
+    return prices
 
 
 def _correlated_agreement(facts: Facts) -> Floats:

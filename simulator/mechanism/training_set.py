@@ -26,14 +26,15 @@ class TrainingSet:
         return np.append(np.full(len(self.design) - 1, max(self.l2, 1e-10)), 0.0)
 
     @cached_property
-    def _by_fold(self) -> Floats:
-        return self.design.take(self.folds.task[self.folds.order], axis=1).T
+    def rows(self) -> Floats:
+        """[T, D]: the design, laid out so that a task is quick to pick."""
+        return np.ascontiguousarray(self.design.T)
 
     def means(self, terms: Floats) -> Floats:
         """[R, J, D]: the mean of term·x over each fold's others, from terms [N, J]."""
-        folds, rows = self.folds, self._by_fold
+        folds, rows = self.folds, self.rows
         columns = terms.T.take(folds.order, axis=1)
-        own = np.array([columns[:, part] @ rows[part] for part, _ in folds.parts])
+        own = np.array([columns[:, part].dot(rows.take(tasks, axis=0)) for part, tasks in folds.parts])
         return np.asarray((own.sum(axis=0) - own[self.wanted]) / folds.size_of_others[self.wanted, None, None])
 
     def pull(self) -> Floats:

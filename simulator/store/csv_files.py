@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from simulator.arrays import Ints
 from simulator.errors import InputError, require
+from simulator.tables.table import joined
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _QUOTED = re.compile(r'[",;\t\r\n]')  # some spreadsheets split on semicolons and tabs too
+_MARKED = "['=+@-]"  # how a text may start, if it needs a guard
 _BLOCK = 65_536  # rows written at a time
 _POWERS = np.array([float(10**power) for power in range(12)])
 
@@ -37,29 +40,37 @@ def csv_blocks(table: pd.DataFrame, header: bool = True, *, guard: bool = True) 
     """What `to_csv` gives, a block of rows at a time, so that a large table is never in memory as text."""
     if header:
         yield (",".join(_texts(table.columns, guard).to_pylist()) + "\n").encode()
-    columns = [_cells(column, name in table.attrs.get("money", ()), guard) for name, column in table.items()]
-    for start in range(0, len(table) if columns else 0, _BLOCK):
-        cells = [column(slice(start, start + _BLOCK)) for column in columns]
-        rows = pc.binary_join_element_wise(*cells, ",", null_handling="replace")
-        yield pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_buffer().to_pybytes()
-        yield b"\n"
+    if table.empty:
+        return
+    # Each column's distinct cells are formatted once, with what follows them, so rows are pieces laid end to end.
+    codes, cells = zip(
+        *(_coded(column, name in table.attrs.get("money", ()), guard) for name, column in table.items()), strict=True
+    )
+    ends = [","] * (len(cells) - 1) + ["\n"]
+    pieces = pa.concat_arrays([_ended(own, end) for own, end in zip(cells, ends, strict=True)])
+    firsts = np.cumsum([1, *(len(own) + 1 for own in cells[:-1])])
+    for start in range(0, len(table), _BLOCK):
+        text = pieces.take((np.column_stack([own[start : start + _BLOCK] for own in codes]) + firsts).ravel())
+        yield text.buffers()[2][: np.frombuffer(text.buffers()[1], np.int64)[len(text)]].to_pybytes()
 
 
-def _cells(column: pd.Series, money: bool, guard: bool) -> Callable[[slice], pa.Array]:
-    """The column's text for any block of rows. Each distinct value is formatted once; a missing one has the code −1."""
+def _coded(column: pd.Series, money: bool, guard: bool) -> tuple[Ints, pa.Array]:
+    """For each row its place among some texts, or −1 if it is missing."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(), _texts(column.cat.categories, guard)
+    if isinstance(column.dtype, pd.StringDtype):
+        return np.where(column.isna(), -1, np.arange(len(column))), _texts(pd.Index(column.fillna("")), guard)
     if column.dtype.kind == "f":
-        values = column.to_numpy(float, na_value=np.nan)
+        codes, distinct = pd.factorize(column.to_numpy(float, na_value=np.nan), size_hint=_BLOCK)
+        return codes, (_money if money else _eight_digits)(distinct + 0.0)
+    codes, distinct = pd.factorize(column)
+    return codes, _texts(distinct, guard)
 
-        def numbers(rows: slice) -> pa.Array:
-            codes, distinct = pd.factorize(values[rows])
-            form = _money if money else _eight_digits
-            return form(distinct + 0.0).take(pa.array(codes, mask=codes < 0))
 
-        return numbers
-    coded = isinstance(column.dtype, pd.CategoricalDtype)
-    codes, distinct = (column.cat.codes.to_numpy(), column.cat.categories) if coded else pd.factorize(column)
-    texts = _texts(distinct, guard)
-    return lambda rows: texts.take(pa.array(codes[rows], mask=codes[rows] < 0))
+def _ended(cells: pa.Array, end: str) -> pa.Array:
+    """A blank cell and then these, each followed by `end`."""
+    cells, blank = cells.cast(pa.large_string()), pa.array([""], pa.large_string())
+    return pc.binary_join_element_wise(pa.concat_arrays([blank, cells]), blank[0], pa.scalar(end, blank.type))
 
 
 def _money(values: NDArray[np.float64]) -> pa.Array:
@@ -82,7 +93,9 @@ def _texts(values: pd.Index, guard: bool) -> pa.Array:
     if values.inferred_type != "string":
         values = [str(value).lower() if isinstance(value, bool) else str(value) for value in values.tolist()]
     texts = pa.table([pa.array(values)], ["text"])[0].cast(pa.string()).combine_chunks()  # pandas may hold chunks
-    special = pc.match_substring_regex(texts, f"^['=+@-]|{_QUOTED.pattern}")
+    if not pc.match_substring_regex(joined(texts, " "), f"(^| ){_MARKED}|{_QUOTED.pattern}").as_py():
+        return texts
+    special = pc.match_substring_regex(texts, f"^{_MARKED}|{_QUOTED.pattern}")
     escaped = [_escaped(text, guard) for text in texts.filter(special).to_pylist()]
     return pc.replace_with_mask(texts, special, pa.array(escaped, pa.string())) if escaped else texts
 

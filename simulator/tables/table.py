@@ -38,9 +38,23 @@ def some(names: Iterable[str], most: int = 10) -> str:
     return ", ".join("|".join(name[:60].splitlines()) for name in given[:most]) + ", …" * (len(given) > most)
 
 
+def joined(texts: pa.Array | pd.Index, separator: str = "") -> str:
+    """As `str.join`, without making an object of each."""
+    column = _chunked(texts).combine_chunks()
+    lists = pa.LargeListArray.from_arrays([0, len(column)], column)
+    return str(pc.binary_join(lists, pa.scalar(separator, column.type))[0].as_py())
+
+
+def _chunked(texts: pa.Array | pa.ChunkedArray | pd.Index) -> pa.ChunkedArray:
+    return pa.table([texts], ["text"])[0].cast(pa.large_string())
+
+
 def text_column(cells: pa.Array | pa.ChunkedArray) -> pd.api.extensions.ExtensionArray:
     """Cleaned text, with a blank for each null."""
-    cells = pc.fill_null(cells, "")
+    cells = _chunked(pc.fill_null(cells, ""))
+    # As signed numbers, the bytes of spaces and of all that is not ASCII lie at or below the space.
+    if all(np.frombuffer(chunk.buffers()[2] or b"", np.int8).min(initial=127) > ord(" ") for chunk in cells.chunks):
+        return pd.array(cells, dtype=TEXT)
     if pc.all(pc.string_is_ascii(cells)).as_py():
         return pd.array(pc.ascii_trim_whitespace(cells), dtype=TEXT)
     codes, distinct = pd.array(cells, dtype=TEXT).factorize()

@@ -39,7 +39,9 @@ class Labels:
 
     def peers(self) -> Floats:
         """[L, K]: what the other workers on each label's task said."""
-        return pick(self.counts, self.task) - self.one_hot
+        counts = pick(self.counts, self.task)
+        counts -= (np.arange(self.classes)[:, None] == self.value).T
+        return counts
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from simulator.errors import InputError, suggest
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
     "axes.titlesize": 10.5,
+    "axes.titley": 1.0,  # nothing stands above an Axes, and looking for it is slow
     "axes.spines.top": False,
     "axes.spines.right": False,
     "figure.dpi": 160,
@@ -22,7 +23,12 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "crowdeq",
 }
-_NO_DATE: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# Files carry no date. Light compression makes a PNG a tenth larger, in half the time.
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ def render(drawing: Drawing, formats: Iterable[str], style: str | None) -> dict[
             image = io.BytesIO()
             # The layout engine does not see a triangle's corner labels.
             crop = "tight" if drawing.projection else None
-            figure.savefig(image, format=format, metadata=_NO_DATE[format], bbox_inches=crop)
+            figure.savefig(image, format=format, bbox_inches=crop, **_SAVING[format])
             images[format] = image.getvalue()
         return images
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Bools, Floats, Ints, one_hot, ratio
+from simulator.arrays import Bools, Floats, Ints, one_hot, ratio, sorted_with_places
 from simulator.mechanism.answers import Answers, infer
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.calibration import chance_right
 from simulator.mechanism.train import held_out
 from simulator.tables.crowd.reading import Crowd
+from simulator.tables.table import TEXT
 
 _WEAK = 0.2  # the machine's balanced accuracy, on a scale from 0 at chance to 1
 _BANDS = 5
@@ -35,12 +36,13 @@ def answers_for(crowd: Crowd, mechanism: Mechanism, rng: np.random.Generator) ->
 def best_answers(crowd: Crowd, answers: Answers) -> tuple[dict[str, pd.DataFrame], dict[str, Any], list[str]]:
     """Tables, summary entries and warnings. Gold calibrates the probabilities, and never changes an answer."""
     labels, gold, is_two = crowd.labels, crowd.gold, crowd.labels.classes == 2
-    names, known = np.array([*crowd.classes.names, None], dtype=object), gold.by_task(labels.tasks)
+    names, known = pd.array([*crowd.classes.names, None], dtype=TEXT), gold.by_task(labels.tasks)
     sure = chance_right(answers, gold)
     shown = np.maximum(sure, _LEANING) if is_two and len(gold.task) else sure
     about = np.ones_like(answers.best) if is_two else answers.best  # the class that `probability` speaks of
     probability = np.where(about == answers.best, shown, 1 - shown)
-    queued = np.lexsort((sure.round(9), known >= 0))[: ceil(_QUEUED * labels.tasks)]
+    _, by_doubt = sorted_with_places(np.rint(1e9 * (sure + 2 * (known >= 0))).astype(np.int64))  # gold comes last
+    queued = by_doubt[: ceil(_QUEUED * labels.tasks)]
     tables = {
         "answers": pd.DataFrame(
             {"task": crowd.task_ids, "label": names[answers.best], "probability": probability, "gold": names[known]}

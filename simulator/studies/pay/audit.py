@@ -8,7 +8,7 @@ import pandas as pd
 
 from simulator.arrays import Floats, Ints
 from simulator.tables.crowd.reading import Crowd
-from simulator.tables.table import some
+from simulator.tables.table import joined, some
 from simulator.world.labels import Gold
 from simulator.world.randomness import Purpose, stream
 
@@ -25,7 +25,7 @@ class Audit:
 
     def __call__(self, chances: Floats) -> Gold:
         # Keyed by all the job's task ids, which no worker sees, so that knowing the seed does not tell where to try.
-        job = zlib.crc32("\0".join(self.crowd.task_ids.tolist()).encode(errors="replace"))
+        job = zlib.crc32(joined(self.crowd.task_ids, "\0").encode())
         self.drawn = np.flatnonzero(stream(self.seed, Purpose.AUDIT, job).random(len(chances)) < chances)
         self.chances, self.truth = chances[self.drawn], self.crowd.gold.by_task(len(chances))[self.drawn]
         return Gold(self.drawn[self.truth >= 0], self.truth[self.truth >= 0])

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from simulator import limits
-from simulator.arrays import Bools, Floats, Ints, ratio
+from simulator.arrays import Bools, Floats, Ints, ratio, sorted_with_places
 from simulator.errors import require, suggest
 from simulator.tables.classes import Classes, canonical, is_among, spellings
 from simulator.tables.crowd.assignments import Assignments, assignments_by_worker
@@ -26,7 +26,7 @@ from simulator.tables.crowd.side_tables import (
 )
 from simulator.tables.crowd.work_time import seconds_per_label
 from simulator.tables.options import CrowdOptions, File, Files, is_path, listed, result_name, sources_of
-from simulator.tables.table import Table, folded
+from simulator.tables.table import Table, folded, joined
 from simulator.world.labels import Gold, Labels
 
 _MISSING_FIX = "Add them, or pass --missing-features drop (leave those tasks out) or mean (use average values)."
@@ -61,8 +61,10 @@ class Crowd:
     @property
     def digest(self) -> str:
         """Tells one batch of labels from another."""
-        ids = "\0".join([*self.task_ids.tolist(), *self.worker_ids.tolist()]).encode(errors="replace")
-        return hashlib.sha256(ids + self.labels.task.tobytes() + self.labels.worker.tobytes()).hexdigest()
+        digest = hashlib.sha256(joined(self.task_ids.append(self.worker_ids), "\0").encode())
+        digest.update(self.labels.task.data)
+        digest.update(self.labels.worker.data)
+        return digest.hexdigest()
 
     def counts(self) -> dict[str, int]:
         features = 0 if self.features is None else len(self.features)
@@ -94,7 +96,8 @@ def _crowd(name: str, exports: list[Export], options: CrowdOptions) -> Crowd:
         f"{table.file} has {len(workers):,} workers; the limit is at least 2 and at most {limits.WORKERS:,}. "
         + ("Give every worker's file." if options.worker_per_file else "Check --worker."),
     )
-    order = np.argsort(batch.pairs())
+    pairs, order = sorted_with_places(batch.pairs())
+    task = pairs // len(workers)
     value = classes.read(table, "label")[order]
     counts = np.bincount(value, minlength=len(classes.names)).tolist()
     model, uncovered = read_model_answers(tasks, options, classes)
@@ -110,7 +113,7 @@ def _crowd(name: str, exports: list[Export], options: CrowdOptions) -> Crowd:
     platforms = {export.platform for export in exports}
     return Crowd(
         name=name,
-        labels=Labels(batch.task[order], batch.worker[order], value, len(tasks), len(workers), len(counts)),
+        labels=Labels(task, pairs - task * len(workers), value, len(tasks), len(workers), len(counts)),
         task_ids=tasks,
         worker_ids=workers,
         classes=classes,
@@ -227,11 +230,10 @@ def _in_order(ids: pd.Series) -> tuple[Ints, pd.Index]:
 
 
 def _lookalikes(ids: pd.Index, kind: str) -> list[str]:
-    names = ids.tolist()
-    joined = "\0".join(names) + "\0"
-    alike = folded(joined).replace(".\0", "\0")
-    if alike == joined or len(set(plain := alike.split("\0")[:-1])) == len(plain):
+    written = joined(ids, "\0") + "\0"
+    alike = folded(written).replace(".\0", "\0")
+    if alike == written or len(set(plain := alike.split("\0")[:-1])) == len(plain):
         return []
     second = int(pd.Index(plain).duplicated().argmax())
-    pair = f"'{names[plain.index(plain[second])]}' and '{names[second]}'"
+    pair = f"'{ids[plain.index(plain[second])]}' and '{ids[second]}'"
     return [f"Ids are text, so {pair} count as different {kind}. Respell one if they are not."]
