@@ -44,6 +44,8 @@ class Contract:
         scorable, few = assessment.scorable, assessment.scorable < self.min_labels
         typical = next(group for group in (~few, scorable > 0, scorable >= 0) if group.any())
         scores, lowest = self.counted(scores), self.counted(assessment.lowest)
+        if not few.any():
+            return Settlement(scores, lowest, few, typical)
         if self.few_labels == "mean":
             lowest = np.where(few, lowest[typical].mean(), lowest)
         instead = {"zero": 0.0, "mean": scores[typical].mean(), "lowest": lowest}[self.few_labels]

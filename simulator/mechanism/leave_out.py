@@ -1,11 +1,12 @@
 """The softmax regressions of all folds at once. They differ little, so they share a start and its Hessian."""
 
 from collections import deque
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Floats
 from simulator.mechanism import logistic
 from simulator.mechanism.training_set import TrainingSet
 
@@ -33,8 +34,8 @@ def solve(data: TrainingSet) -> Floats:
         start = logistic.fit(design, share, pull.mean(axis=0), penalty, start, 0.05)
         if len(start) == 1 or start.size <= _MOST_WEIGHTS:
             chances = logistic.chances_of(start @ design)
-            hessian = logistic.hessian_at(design, share, chances, penalty)
-            shifts, unfinished = _together(_Gradients(data, pull, start, chances), hessian)
+            gradients = _Gradients(data, pull, start, chances)
+            shifts, unfinished = _together(gradients, logistic.hessian_at(design, share, chances) + gradients.shrinking)
             weights = start + shifts.reshape(pull.shape)
     for row in unfinished:
         others = counts - np.bincount(folds.parts[data.wanted[row]][1], minlength=len(counts))
@@ -51,41 +52,39 @@ class _Gradients:
     def __init__(self, data: TrainingSet, pull: Floats, centre: Floats, chances: Floats) -> None:
         design, folds, wanted = data.design, data.folds, data.wanted
         counts, cells, rows = folds.per_task, folds.cells, len(wanted)
-        self.shape, self.penalty, self.sizes = pull.shape, data.penalty, folds.size_of_others[wanted, None, None]
-        at_centre = data.means(chances.take(folds.task, axis=1).T) - pull + logistic.shrinkage(centre, self.penalty)
-        self.at_centre: Floats = at_centre.reshape(rows, -1)
+        self.others, self.sizes = len(centre), folds.size_of_others[wanted, None]
+        self.shrinking = logistic.shrinkage(self.others, data.penalty)
+        at_centre = (data.means(chances.take(folds.task, axis=1).T) - pull).reshape(rows, -1)
+        self.at_centre: Floats = at_centre + self.shrinking @ centre.ravel()
         row_of = np.full(folds.count, -1)
         row_of[wanted] = np.arange(rows)
-        inside = np.flatnonzero(row_of[cells.fold] >= 0)
-        task = cells.task[inside]
+        inside = row_of[cells.fold] >= 0
+        task, row = cells.task[inside], row_of[cells.fold[inside]]
         kept = (1 - cells.size[inside] / counts[task]).astype(np.float32)
-        width = max(128, _BLOCK // (rows * len(centre)))
-        starts = range(0, len(counts), width)
-        edges = [*np.searchsorted(task, starts).tolist(), len(task)]
-        position = task % width + row_of[cells.fold[inside]] * np.minimum(width, len(counts) - task // width * width)
         columns, chance = design.astype(np.float32), chances.astype(np.float32)[:, None]
         of_class_0 = np.maximum(1 - chances.sum(axis=0), 1e-30).astype(np.float32)
-        weighted = np.multiply(design.T, counts[:, None], dtype=np.float32, order="C")
-        parts = [(slice(s, s + width), slice(a, b)) for s, a, b in zip(starts, edges, edges[1:], strict=False)]
-        self.blocks = [
-            (columns[:, t], weighted[t], chance[..., t], of_class_0[t], position[own], kept[own]) for t, own in parts
-        ]
+        weighted = (columns * counts.astype(np.float32)).T
+        edges = [*range(0, len(counts), max(128, _BLOCK // (rows * self.others))), len(counts)]
+        self.blocks = []
+        for (start, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges)), strict=True):
+            t, own = slice(start, stop), slice(*span)
+            places = row[own] * (stop - start) + (task[own] - start)
+            self.blocks.append((columns[:, t], weighted[t], chance[..., t], of_class_0[t], places, kept[own]))
 
     def __call__(self, shifts: Floats) -> Floats:
         """The gradients at centre + shifts, both [R, (K − 1)·D]."""
-        (rows, others, size), shifts = self.shape, shifts.reshape(self.shape)
-        by_class = shifts.transpose(1, 0, 2).reshape(-1, size).astype(np.float32)
+        rows, others = len(shifts), self.others
+        by_class = shifts.reshape(rows, others, -1).swapaxes(0, 1).reshape(others * rows, -1).astype(np.float32)
         total = np.zeros(by_class.shape)
-        with np.errstate(over="ignore", invalid="ignore"):  # a fold that overflows has strayed, and is solved alone
-            for columns, weighted, at_centre, of_class_0, own, kept in self.blocks:
-                change = (by_class @ columns).reshape(others, rows, -1)
-                near = others == 1 and max(change.max(), -change.min()) < _NEAR
-                (_change_nearby if near else _change)(change, at_centre, of_class_0)
-                for of_class in change.reshape(others, -1):
-                    of_class[own] *= kept
-                total += change.reshape(len(total), -1) @ weighted
-        moved = total.reshape(others, rows, size).transpose(1, 0, 2) / self.sizes
-        return np.asarray(self.at_centre + (moved + logistic.shrinkage(shifts, self.penalty)).reshape(rows, -1))
+        for columns, weighted, at_centre, of_class_0, own, kept in self.blocks:
+            change = (by_class @ columns).reshape(others, rows, -1)
+            near = others == 1 and change.max() < _NEAR and change.min() > -_NEAR
+            (_change_nearby if near else _change)(change, at_centre, of_class_0)
+            for of_class in change.reshape(others, -1):
+                of_class[own] *= kept
+            total += change.reshape(len(total), -1) @ weighted
+        moved = total.reshape(others, rows, -1).swapaxes(0, 1).reshape(rows, -1) / self.sizes
+        return np.asarray(self.at_centre + moved + shifts @ self.shrinking)
 
 
 def _change(shift: Any, chances: Any, of_class_0: Any) -> None:
@@ -105,35 +104,30 @@ def _change_nearby(shift: Any, chances: Any, of_class_0: Any) -> None:
     shift *= 12 * chances * of_class_0
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a fold that overflows has strayed, and is solved alone
 def _together(gradients: _Gradients, hessian: Floats) -> tuple[Floats, list[int]]:
     """L-BFGS for all folds' shifts from the centre. Also lists the folds that it did not finish."""
     inverse = np.asarray(np.linalg.inv(hessian), dtype=float)
     gradient = gradients.at_centre
-    shifts = np.zeros(gradient.shape)
     step: Floats = gradient @ inverse
-    history: deque[Pair] = deque(maxlen=_MEMORY)
-    too_far = min(10 * np.abs(step).max(), 100.0) + _TOLERANCE
-    strayed = np.zeros(len(shifts), dtype=bool)
-    size = np.zeros(len(shifts))
+    shifts, strayed, history = np.zeros(step.shape), np.zeros(len(step), dtype=bool), deque[Pair](maxlen=_MEMORY)
+    too_far, longest = min(10 * np.abs(step).max(), 100.0) + _TOLERANCE, 0.0
     for _ in range(_SHARED_STEPS):
-        last, size = size, np.abs(step).max(axis=1)
-        strayed |= size > too_far
-        step[strayed] = 0
+        size = np.abs(step).max(axis=1, keepdims=True)
+        strayed |= ~(size[:, 0] <= too_far)
+        step[strayed] = size[strayed] = 0
         shifts -= step
+        last, longest = longest, size.max()
         # A somewhat longer step is also the last, if steps are shrinking fast enough.
-        short = (size < _TOLERANCE) | ((size < 5 * _TOLERANCE) & (size**2 < 0.1 * _TOLERANCE * last))
-        unfinished: Ints = np.flatnonzero(~short | strayed)
-        if strayed[unfinished].all():
-            break
+        if longest < _TOLERANCE or (longest < 5 * _TOLERANCE and longest**2 < 0.1 * _TOLERANCE * last):
+            return shifts, np.flatnonzero(strayed).tolist()
         previous, gradient = gradient, gradients(shifts)
-        strayed |= ~np.isfinite(gradient.sum(axis=1))
-        gradient[strayed] = 0
         change = previous - gradient
+        curvature = np.vecdot(step, change)[:, None]
         # A step at the level of rounding says nothing about curvature.
-        curvature = np.where(size > 0.1 * _TOLERANCE, np.vecdot(step, change), 0)
-        history.append((step, change, 1 / np.where(curvature > 0, curvature, np.inf)[:, None]))
+        history.append((step, change, 1 / np.where((size > 0.1 * _TOLERANCE) & (curvature > 0), curvature, np.inf)))
         step = _direction(gradient, inverse, history)
-    return shifts, unfinished.tolist()
+    return shifts, np.flatnonzero(strayed | (size[:, 0] >= _TOLERANCE)).tolist()
 
 
 def _direction(gradient: Floats, inverse: Floats, history: deque[Pair]) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from simulator.arrays import Floats
 
 _MOST_FOR_NEWTON = 128  # weights; beyond that a Hessian costs more than the steps that it saves
+_MOST_STRETCH = 3.0
 _BLOCK = 30_000  # entries held at once for a Hessian: they stay in cache
 
 
@@ -22,25 +23,26 @@ def chances_of(logits: Floats) -> Floats:
     return np.asarray(odds / (odds.sum(axis=0) + np.exp(-top)))
 
 
-def shrinkage(weights: Floats, penalty: Floats) -> Floats:
-    """The penalty's gradient, for weights [..., K − 1, D]."""
-    return np.asarray(2 * penalty * (weights - weights.sum(axis=-2, keepdims=True) / (weights.shape[-2] + 1)))
+def shrinkage(others: int, penalty: Floats) -> Floats:
+    """The penalty's Hessian, whose product with flattened weights is its gradient. It is never quite singular."""
+    coupling = 2 * np.eye(others) - 2 / (others + 1)
+    return (coupling[:, None, :, None] * np.diag(penalty + 1e-12)[:, None, :]).reshape(others * len(penalty), -1)
 
 
-def hessian_at(design: Floats, share: Floats, chances: Floats, penalty: Floats) -> Floats:
+def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:
+    """Without the penalty's."""
     others, size = len(chances), len(design)
-    hessian, alone = np.zeros((others, size, others, size)), np.zeros((others * size, size))
-    width = max(1024, _BLOCK // (others * size))
-    for part in (slice(start, start + width) for start in range(0, len(share), width)):
-        columns, chance = design[:, part], chances[:, part]
-        alone += ((share[part] * chance * (1 - chance))[:, None] * columns).reshape(others * size, -1) @ columns.T
+    hessian, alone = np.zeros((others * size,) * 2), np.zeros((others, size, size))
+    spread, width = share * chances * (1 - chances), max(1024, _BLOCK // (others * size))
+    for start in range(0, len(share), width):
+        part = slice(start, start + width)
+        alone += (spread[:, None, part] * design[:, part]) @ design[:, part].T
         if others > 1:
-            rows = ((chance * np.sqrt(share[part]))[:, None] * columns).reshape(others * size, -1)
-            hessian -= (rows @ rows.T).reshape(hessian.shape)
-    for k, against_itself in enumerate(alone.reshape(others, size, size)):
-        hessian[k, :, k] = against_itself
-    coupling = (2 * np.eye(others) - 2 / (others + 1))[:, None, :, None]
-    return (hessian + coupling * np.diag(penalty + 1e-12)[:, None, :]).reshape(others * size, -1)
+            rows = ((chances[:, part] * np.sqrt(share[part]))[:, None] * design[:, part]).reshape(others * size, -1)
+            hessian -= rows @ rows.T
+    for k in range(others):
+        hessian.reshape(others, size, others, size)[k, :, k] = alone[k]
+    return hessian
 
 
 def fit(design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float) -> Floats:
@@ -51,23 +53,26 @@ def fit(design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Flo
 
 def _newton(design: Floats, share: Floats, pull: Floats, penalty: Floats, weights: Floats, tolerance: float) -> Floats:
     """Damped: soft targets leave [0, 1], so full steps can diverge."""
+    shrinking = shrinkage(len(weights), penalty)
 
     def evaluate(at: Floats) -> tuple[Floats, Floats]:
         chances = chances_of(at @ design)
-        return (share * chances) @ design.T - pull + shrinkage(at, penalty), chances
+        return ((share * chances) @ design.T - pull).ravel() + shrinking @ at.ravel(), chances
 
     gradient, chances = evaluate(weights)
     for number in range(200):
-        step = np.linalg.solve(hessian_at(design, share, chances, penalty), gradient.ravel()).reshape(weights.shape)
+        step = np.linalg.solve(hessian_at(design, share, chances) + shrinking, gradient).reshape(weights.shape)
         if np.abs(step).max() < tolerance * max(1.0, 1e-3 * np.abs(weights).max()):
             return weights - step
         descent = np.vdot(gradient, step)
         if descent <= 0:  # only rounding is left
             break
         if not number and not weights[:, :-1].any():
-            # From a flat start this is a least-squares fit, which falls short by about 1 + R².
-            stretch = 1 + min(descent / max(share.sum(), 1e-300), 1)
-            step, descent = step * stretch, descent * stretch
+            # From a flat start this is a least-squares fit. On normal features its logits fall short by √(1 − πR²/2).
+            explained = descent / max(share.sum() * len(weights), 1e-300)
+            weights = (weights - step) / max(1 - np.pi / 2 * explained, _MOST_STRETCH**-2) ** 0.5
+            gradient, chances = evaluate(weights)
+            continue
         for _ in range(60):
             gradient, chances = evaluate(weights - step)
             overshoot = -np.vdot(gradient, step)

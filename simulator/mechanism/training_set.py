@@ -23,18 +23,17 @@ class TrainingSet:
     @cached_property
     def penalty(self) -> Floats:
         # The floor keeps the equations solvable in floating point; the intercept is free.
-        return np.append(np.full(len(self.design) - 1, max(self.l2, 1e-10)), 0.0)
+        return np.array([max(self.l2, 1e-10)] * (len(self.design) - 1) + [0.0])
 
     @cached_property
-    def rows(self) -> Floats:
-        """[T, D]: the design, laid out so that a task is quick to pick."""
-        return np.ascontiguousarray(self.design.T)
+    def _by_fold(self) -> Floats:
+        return np.ascontiguousarray(self.design.T).take(self.folds.task[self.folds.order], axis=0)
 
     def means(self, terms: Floats) -> Floats:
         """[R, J, D]: the mean of term·x over each fold's others, from terms [N, J]."""
-        folds, rows = self.folds, self.rows
+        folds, rows = self.folds, self._by_fold
         columns = terms.T.take(folds.order, axis=1)
-        own = np.array([columns[:, part].dot(rows.take(tasks, axis=0)) for part, tasks in folds.parts])
+        own = np.array([columns[:, part].dot(rows[part]) for part, _ in folds.parts])
         return np.asarray((own.sum(axis=0) - own[self.wanted]) / folds.size_of_others[self.wanted, None, None])
 
     def pull(self) -> Floats:
