@@ -14,6 +14,7 @@ from simulator.mechanism.training_set import TrainingSet
 # Convergence is faster than linear: a last step this small leaves an error near 1e-7.
 _TOLERANCE = 1e-5
 _NEAR = 0.6  # a change of log-odds within which a rational function is as good as exp, at half the time
+_REACH = 18  # a change of log-odds that magnifies the rounding of a chance to 1e-8
 _BLOCK = 50_000  # entries held at once: they stay in cache
 _MOST_WEIGHTS = 2500  # beyond that, among many classes, the Hessian is too large to share
 _SHARED_STEPS = 60
@@ -26,21 +27,28 @@ def solve(data: TrainingSet) -> Floats:
     """Weights [R, K − 1, D] for the wanted folds."""
     design, folds, penalty, whole_pull = data.design, data.folds, data.penalty, data.pull()
     counts, pull, means = folds.per_task, whole_pull[:, 1:], whole_pull[:, :, -1].mean(axis=0)
-    start: Floats = np.zeros(pull.shape[1:])
-    start[:, -1] = np.log(means[1:] / means[0])
+    centre: Floats = np.zeros(pull.shape[1:])
+    centre[:, -1] = np.log(means[1:] / means[0])
     weights, unfinished = pull.copy(), list(range(len(pull)))
     if len(pull) > 1:
         share = counts / counts.sum()
-        start = logistic.fit(design, share, pull.mean(axis=0), penalty, start, 0.05)
-        if len(start) == 1 or start.size <= _MOST_WEIGHTS:
-            chances = logistic.chances_of(start @ design)
-            gradients = _Gradients(data, pull, start, chances)
+        centre = logistic.fit(design, share, pull.mean(axis=0), penalty, centre, 0.05)
+        if len(centre) == 1 or centre.size <= _MOST_WEIGHTS:
+            chances = logistic.chances_of(centre @ design)
+            gradients = _Gradients(data, pull, centre, chances)
             shifts, unfinished = _together(gradients, logistic.hessian_at(design, share, chances) + gradients.shrinking)
-            weights = start + shifts.reshape(pull.shape)
+            weights = centre + shifts.reshape(pull.shape)
+            unfinished = sorted({*unfinished, *_out_of_reach(weights - centre, design)})
     for row in unfinished:
         others = counts - np.bincount(folds.parts[data.wanted[row]][1], minlength=len(counts))
-        weights[row] = logistic.fit(design, others / others.sum(), pull[row], penalty, start, _TOLERANCE)
+        weights[row] = logistic.fit(design, others / others.sum(), pull[row], penalty, centre, _TOLERANCE)
     return weights
+
+
+def _out_of_reach(shifts: Floats, design: Floats) -> list[int]:
+    """The folds that moved so far that chances which round to 0 or 1 at the centre matter to them."""
+    at_most = (np.abs(shifts) @ np.abs(design).max(axis=1)).max(axis=1)
+    return [row for row in np.flatnonzero(at_most > _REACH).tolist() if np.abs(shifts[row] @ design).max() > _REACH]
 
 
 class _Gradients:

@@ -62,6 +62,22 @@ def test_folds_solved_together_equal_a_plain_refit_of_each(seed, workers, most, 
         assert machines.logits(fold) == pytest.approx(expected - expected[:, :1], rel=1e-4, abs=1e-4)
 
 
+@pytest.mark.parametrize(("classes", "l2"), [(2, 1e-4), (3, 1e-4)])
+def test_folds_that_lie_far_apart_each_reach_their_own_minimum(classes, l2):
+    # Overcorrected targets leave [0, 1], so only the penalty holds the weights, and each fold's grow differently.
+    rng, tasks = np.random.default_rng(1), np.arange(300)
+    design = np.vstack([rng.standard_normal((3, 300)), np.ones(300)])
+    said, folds = np.eye(classes)[design[:classes].argmax(axis=0)], Folds(tasks, tasks % 6, 300, 6)
+    sharpness = np.linspace(1.02, 1.1, 6)[:, None, None]
+    targets = sharpness * (np.eye(classes) - 1 / classes) + 1 / classes
+    machines = train(design, folds, said, LEARNERS["logistic"], l2, targets)
+    for fold in range(6):
+        others, logits = folds.fold != fold, machines.logits(fold)
+        weights = np.linalg.lstsq(design.T, logits - logits.mean(axis=1, keepdims=True))[0]
+        errors = softmax(logits[others], axis=1) - said[others] @ targets[fold]
+        assert design[:, others] @ errors / 250 + 2 * l2 * weights * [[1], [1], [1], [0]] == pytest.approx(0, abs=1e-6)
+
+
 @pytest.mark.parametrize(("classes", "features"), [(10, 4), (10, 30), (30, 90)])
 def test_many_classes_equal_scikit_learn_by_every_solver(classes, features):
     labels, x, _ = random_crowd(0, tasks=600, workers=3, features=features, classes=classes)
