@@ -1,5 +1,6 @@
 """`crowdeq run baseline`, figures included, against the first release. It needs a git checkout."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from timing import interleaved
 ROOT, RELEASE = Path(__file__).resolve().parent.parent, "0f0c13e"
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with tempfile.TemporaryDirectory() as scratch:
         archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
         subprocess.run(["tar", "-x", "-C", scratch], input=archive, check=True)

@@ -19,7 +19,7 @@ import sys, pandas
 from crowdkit.aggregation import DawidSkene
 DawidSkene().fit_predict(pandas.read_csv(sys.argv[1]))
 """
-REPEATS = 3
+REPEATS = 5
 
 
 def write_job(classes: int, labels: Path, features: Path) -> None:
@@ -65,6 +65,7 @@ def compare(classes: int, python: str, scratch: Path) -> None:
 
 if __name__ == "__main__":
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # crowd-kit has its bytecode, as any installed package does
     for classes in (2, 10):
         with tempfile.TemporaryDirectory() as scratch:
             compare(classes, sys.argv[1] if len(sys.argv) > 1 else sys.executable, Path(scratch))

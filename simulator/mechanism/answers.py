@@ -87,7 +87,9 @@ class _Opinion:
         return self._logits()
 
     def _logits(self) -> Floats:
-        return np.asarray(self.slope * self.scores + self.offsets)
+        logits = self.slope * self.scores
+        logits += self.offsets
+        return np.asarray(logits)
 
 
 class _Model:
@@ -126,7 +128,8 @@ class _Model:
 
 
 def _softmax(logits: Floats) -> Floats:
-    powers = logits - logits.max(axis=0)
-    np.exp(powers, out=powers)
-    powers /= powers.sum(axis=0)
-    return np.asarray(powers)
+    """In place."""
+    logits -= logits.max(axis=0)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=0)
+    return logits

@@ -41,7 +41,8 @@ class Facts:
     @cached_property
     def matching(self) -> Floats:
         """[n, K]: the share of each label's references that are each class."""
-        return self._of_scorable(self.references.votes) / self.count[:, None]
+        votes = self._of_scorable(self.references.votes)
+        return votes if (self.count == 1).all() else votes / self.count[:, None]
 
     @cached_property
     def priors(self) -> Floats:
@@ -49,7 +50,7 @@ class Facts:
 
     @cached_property
     def shares(self) -> Floats:
-        return self._of_scorable(self.references.share())
+        return pick(self.references.share(), self.scorable)
 
     @property
     def by_chance(self) -> Floats:

@@ -1,13 +1,16 @@
 """Leaving examples out: whatever a fold needs is a total less that fold's part."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, pick, row_totals, totals
+from simulator.arrays import Floats, Ints, row_totals, totals
 from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
+
+_BLOCK = 500  # examples for each fold
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,16 @@ class Folds:
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each example's row [N, K] times its own fold's matrix [F, K, K]."""
-        product = np.empty((matrices.shape[2], len(rows)))
-        for matrix, own in zip(matrices, self.members, strict=True):
-            for column, values in zip(product, matrix.T @ pick(rows, own).T, strict=True):
-                column[own] = values
-        return product.T
+        columns = rows.T.take(self.order, axis=1)
+        return self.in_order(
+            [matrix.T @ columns[:, part] for matrix, (part, _) in zip(matrices, self.parts, strict=True)]
+        )
+
+    def blocks(self) -> Iterator[tuple[slice, "Folds"]]:
+        """The examples in stretches short enough for their [N, K] arrays to stay in cache."""
+        size = _BLOCK * max(self.count, 100)
+        for span in (slice(start, start + size) for start in range(0, max(len(self.task), 1), size)):
+            yield span, self if size >= len(self.task) else replace(self, task=self.task[span], fold=self.fold[span])
 
     def in_order(self, by_fold: list[Floats]) -> Floats:
         """From each fold's own [K, n] to [N, K]."""
@@ -74,10 +82,6 @@ class Folds:
     def order(self) -> Ints:
         """The examples' positions, fold by fold."""
         return np.argsort(self.fold.astype(np.min_scalar_type(self.count)), kind="stable")
-
-    @cached_property
-    def members(self) -> list[Ints]:
-        return np.split(self.order, np.cumsum(np.bincount(self.fold, minlength=self.count))[:-1])
 
     @cached_property
     def _place(self) -> Ints:

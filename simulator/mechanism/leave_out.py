@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, pick
 from simulator.mechanism import logistic
 from simulator.mechanism.training_set import TrainingSet
 
@@ -62,7 +62,7 @@ class _Gradients:
         counts, cells, rows = folds.per_task, folds.cells, len(wanted)
         self.others, self.sizes = len(centre), folds.size_of_others[wanted, None]
         self.shrinking = logistic.shrinkage(self.others, data.penalty)
-        at_centre = (data.means(chances.take(folds.task, axis=1).T) - pull).reshape(rows, -1)
+        at_centre = (data.means(lambda span: pick(chances.T, folds.task[span])) - pull).reshape(rows, -1)
         self.at_centre: Floats = at_centre + self.shrinking @ centre.ravel()
         row_of = np.full(folds.count, -1)
         row_of[wanted] = np.arange(rows)

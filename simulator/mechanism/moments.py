@@ -1,10 +1,11 @@
 """How others' labels that share a task fall together, from per-task counts: pairs are never listed."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, pick, ratio, row_totals, shares_of, tally
+from simulator.arrays import Floats, Ints, pick, ratio, shares_of, tally, totals
 from simulator.mechanism.folds import Folds, outside
 from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
@@ -55,8 +56,9 @@ def label_shares(labels: Labels, folds: Folds) -> Floats:
 def pairs(labels: Labels, folds: Folds) -> Moments:
     classes, overlap, weights = labels.classes, folds.overlap, folds.overlap.weights(2)
     row, partners = _partners(labels, overlap)
-    partners *= weights[overlap.task][:, None]
-    lost = row_totals(row, partners, folds.count * classes).reshape(-1, classes, classes)
+    weight = weights[overlap.task]
+    lost = np.array([totals(row, column * weight, folds.count * classes) for column in partners.T])
+    lost = lost.T.reshape(-1, classes, classes)
     return _moments(_pair_sums(labels.counts, weights) - lost - lost.mT, overlap)
 
 
@@ -75,7 +77,8 @@ def triples(labels: Labels, folds: Folds) -> Moments:
 
 def _partners(labels: Labels, overlap: Overlap) -> tuple[Ints, Floats]:
     """For each label that is left out: its fold × K + its class, and the counts [n, K] of those that it leaves."""
-    value, partners = labels.value[overlap.label], pick(labels.counts, overlap.task)
+    counts: Any = labels.counts.astype(np.float32)  # exact, in half the memory
+    value, partners = labels.value[overlap.label], pick(counts, overlap.task)
     for answer, column in enumerate(partners.T):
         said = value == answer
         column -= said

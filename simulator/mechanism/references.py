@@ -113,14 +113,14 @@ def _peer_with_errors(view: PrincipalView) -> References:
 
 def _blend(view: PrincipalView) -> References:
     folds, beliefs, labels = view.folds, view.beliefs, view.labels
-    if view.known.features is None:
-        logits, machine = pick(np.log(beliefs.prior), folds.fold), None
-        count = np.minimum(labels.per_task[labels.task] - 1, 1)
-    else:
-        logits = view.machines().on_own(folds)
-        machine, count = likeliest(logits), np.ones(len(logits))
-    logits += folds.times(labels.peers(), beliefs.meaning @ np.log(bounded(beliefs.confusion)).mT)
-    votes = one_hot(likeliest(logits), labels.classes) * count[:, None]
+    machines = None if view.known.features is None else view.machines()
+    evidence = beliefs.meaning @ np.log(bounded(beliefs.confusion)).mT
+    alone, together = np.empty((2, len(labels.task)), dtype=int)
+    for span, some in folds.blocks():
+        logits = pick(np.log(beliefs.prior), some.fold) if machines is None else machines.on_own(some)
+        alone[span], together[span] = likeliest(logits), likeliest(logits + some.times(labels.peers(span), evidence))
+    count = np.minimum(labels.per_task[labels.task] - 1, 1) if machines is None else np.ones(len(labels.task))
+    votes, machine = one_hot(np.where(count, together, -1), labels.classes), None if machines is None else alone
 
     def share() -> Floats:
         # Among the worker's own references: on other tasks this worker is one of the peers.

@@ -25,8 +25,8 @@ class Machines:
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""
-        rows = np.ascontiguousarray(self.design.T)
-        return folds.in_order([self._on(fold, rows.take(own, axis=0).T) for fold, (_, own) in enumerate(folds.parts)])
+        columns = self.design.take(folds.task[folds.order], axis=1)
+        return folds.in_order([self._on(fold, columns[:, part]) for fold, (part, _) in enumerate(folds.parts)])
 
     def _on(self, fold: int, columns: Floats) -> Floats:
         if fold in self.predictors and columns.shape[1]:

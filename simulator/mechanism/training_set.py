@@ -1,11 +1,12 @@
 """What a set of folds learns from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, shares_of
+from simulator.arrays import Floats, Ints, pick, shares_of
 from simulator.mechanism.folds import Folds
 
 
@@ -25,23 +26,20 @@ class TrainingSet:
         # The floor keeps the equations solvable in floating point; the intercept is free.
         return np.array([max(self.l2, 1e-10)] * (len(self.design) - 1) + [0.0])
 
-    @cached_property
-    def _by_fold(self) -> Floats:
-        return np.ascontiguousarray(self.design.T).take(self.folds.task[self.folds.order], axis=0)
-
-    def means(self, terms: Floats) -> Floats:
-        """[R, J, D]: the mean of term·x over each fold's others, from terms [N, J]."""
-        folds, rows = self.folds, self._by_fold
-        columns = terms.T.take(folds.order, axis=1)
-        own = np.array([columns[:, part].dot(rows[part]) for part, _ in folds.parts])
+    def means(self, terms: Callable[[slice], Floats]) -> Floats:
+        """[R, J, D]: the mean of term·x over each fold's others. `terms` gives [n, J] for a stretch of examples."""
+        folds, own = self.folds, np.zeros(())
+        for span, some in folds.blocks():
+            columns, rows = pick(terms(span), some.order).T, pick(self.design.T, some.task[some.order])
+            own = own + np.array([columns[:, part] @ rows[part] for part, _ in some.parts])
         return np.asarray((own.sum(axis=0) - own[self.wanted]) / folds.size_of_others[self.wanted, None, None])
 
     def pull(self) -> Floats:
         """[R, K, D]: each fold's mean of τ·x. The labels enter a linear fit through this alone."""
-        pull = self.targets.mT @ self.means(self.said)
+        pull = self.targets.mT @ self.means(lambda span: self.said[span])
         # A class whose mean target is not above 0 would send its intercept to −∞, so it gets a sliver of every task.
         lacking = np.where(pull[:, :, -1] > 1e-12, 0, 1e-4 - pull[:, :, -1])
         if lacking.any():
             given = lacking - lacking.sum(axis=1, keepdims=True) * shares_of(np.maximum(pull[:, :, -1], 0))
-            pull += given[:, :, None] * self.means(np.ones((len(self.said), 1)))
+            pull += given[:, :, None] * self.means(lambda span: np.ones_like(self.said[span, :1]))
         return np.asarray(pull)

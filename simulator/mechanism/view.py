@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints
+from simulator.arrays import Bools, Floats, Ints, one_hot
 from simulator.mechanism.estimate import Beliefs
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import Learner
@@ -45,7 +45,7 @@ class PrincipalView:
 
     def machines(self, among: Bools | None = None) -> Machines:
         """Trained on others' labels, or on those of them that are picked [L]."""
-        folds, said = self.folds, self.labels.one_hot
+        folds, said = self.folds, one_hot(self.labels.value, self.labels.classes)
         if among is not None:
             folds, said = replace(folds, task=folds.task[among], fold=folds.fold[among]), said[among]
         return train(self.design, folds, said, self.learner, self.l2, self.beliefs.targets, self.trains)

@@ -37,11 +37,9 @@ class Labels:
         """[L, K]"""
         return one_hot(self.value, self.classes)
 
-    def peers(self) -> Floats:
+    def peers(self, span: slice = slice(None)) -> Floats:
         """[L, K]: what the other workers on each label's task said."""
-        counts = pick(self.counts, self.task)
-        counts -= (np.arange(self.classes)[:, None] == self.value).T
-        return counts
+        return pick(self.counts, self.task[span]) - one_hot(self.value[span], self.classes)
 
 
 @dataclass(frozen=True)

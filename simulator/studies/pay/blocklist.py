@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Floats, row_totals, totals
+from simulator.arrays import Floats, row_totals, tally, totals
 from simulator.mechanism.answers import Answers
 from simulator.tables.crowd.reading import Crowd
 
@@ -19,11 +19,9 @@ def blocklist(crowd: Crowd, answers: Answers) -> pd.DataFrame:
     """
     labels, truth = crowd.labels, _without_own_label(crowd, answers)
     count = labels.per_worker
-    expected, said = (
-        row_totals(labels.worker, truth.T, labels.workers),
-        row_totals(labels.worker, labels.one_hot, labels.workers),
-    )
-    matches = totals(labels.worker, np.einsum("kl,lk->l", truth, labels.one_hot), labels.workers)
+    expected = row_totals(labels.worker, truth.T, labels.workers)
+    said = tally(expected.shape, labels.worker, labels.value)
+    matches = totals(labels.worker, np.take_along_axis(truth, labels.value[None], axis=0)[0], labels.workers)
     squares = totals(labels.worker, np.einsum("kl,kl->l", truth, truth), labels.workers)
     spread = np.maximum(squares - np.vecdot(expected, expected) / count, 1e-12)
     skill = (matches - np.vecdot(said, expected) / count) / spread

@@ -27,6 +27,8 @@ from simulator.studies.pay.workers import crowd_means, worker_table
 from simulator.tables.crowd.reading import Crowd
 from simulator.world.randomness import Purpose, stream
 
+_FLAGS = np.array(["", "copies_model", "copies_worker", "copies_model copies_worker"], dtype=object)
+
 
 @dataclass
 class Papers:
@@ -41,13 +43,18 @@ def papers_for(crowd: Crowd, rule: Rule, settings: Settings, purse: Purse, ledge
     owed, rng = dues(crowd, ledger), stream(settings.seed, Purpose.MECHANISM)
     papers = Papers(_intake(crowd) | _beliefs(rule), [*crowd.warnings, *owed.warnings])
     audit = Audit(crowd, settings.seed) if rule.mechanism.reference.audits else None
+    # These come first, so that their memory is free again before the scores take theirs.
+    quality = _quality(crowd, rule, settings.seed)
+    copying = find_copiers(crowd.labels, None if crowd.model is None else crowd.model.answer)
     scoring = score(crowd, rule, owed.unpaid, audit, rng)
     if audit is not None and audit.waiting:
         papers.summary |= {"money": None, "withheld": purse.wanted}
     else:
         workers = worker_table(scoring, settings.equilibrium.confidence, rng)
-        papers.tables |= {"payments": workers, "references": scoring.table()}
-        _add_quality(papers, crowd, rule, settings.seed)
+        workers["flags"] = _FLAGS[copying.of_model + 2 * copying.of_worker]
+        papers.tables |= {"payments": workers, "references": scoring.table()} | quality.tables
+        papers.summary |= quality.summary
+        papers.warnings += quality.warnings + copiers(workers, copying)
         _add_money(papers, scoring, rule, owed, purse)
         if ledger is not None:
             _add_ledger(papers, owed, ledger)
@@ -58,19 +65,14 @@ def papers_for(crowd: Crowd, rule: Rule, settings: Settings, purse: Purse, ledge
     return papers
 
 
-def _add_quality(papers: Papers, crowd: Crowd, rule: Rule, seed: int) -> None:
+def _quality(crowd: Crowd, rule: Rule, seed: int) -> Papers:
     """What the labels say of tasks and workers. None of it moves any money."""
     answers = answers_for(crowd, rule.mechanism, stream(seed, Purpose.MECHANISM, 1))
-    tables, about_answers, warnings = best_answers(crowd, answers)
-    workers, overall, names = papers.tables["payments"], rule.prior.overall, crowd.classes.names
-    copying = find_copiers(crowd.labels, None if crowd.model is None else crowd.model.answer)
-    kinds = np.array(["", "copies_model", "copies_worker", "copies_model copies_worker"], dtype=object)
-    workers["flags"] = kinds[copying.of_model + 2 * copying.of_worker]
-    papers.tables |= tables | {"blocklist": blocklist(crowd, answers)}
-    papers.summary |= about_answers
-    papers.warnings += warnings + copiers(workers, copying)
-    if overall.informative[0] and len(names) > 2:
-        papers.tables["confusion"] = confusion_table(overall.confusion[0], names)
+    tables, summary, warnings = best_answers(crowd, answers)
+    tables["blocklist"] = blocklist(crowd, answers)
+    if rule.prior.overall.informative[0] and crowd.labels.classes > 2:
+        tables["confusion"] = confusion_table(rule.prior.overall.confusion[0], crowd.classes.names)
+    return Papers(summary, warnings, tables)
 
 
 def _add_money(papers: Papers, scoring: Scoring, rule: Rule, owed: Dues, purse: Purse) -> None:
@@ -90,7 +92,8 @@ def _add_money(papers: Papers, scoring: Scoring, rule: Rule, owed: Dues, purse: 
         papers.texts |= files | statements(workers, scoring, owed, mechanism, money.bonus)
         papers.warnings += warnings
     promised = np.maximum(rule.contract.pay(settled.lowest), 0)
-    time = hourly(workers, owed, promised if purse.fixed_pay is None else 0 * promised + purse.fixed_pay, purse.wage)
+    fixed = promised if purse.fixed_pay is None else np.full_like(promised, purse.fixed_pay)
+    time = hourly(workers, owed, fixed, purse.wage)
     for name, column in time.columns.items():
         workers[name] = column
     workers.attrs["money"] = ["pay", "pay_per_hour", "paid_before"]
