@@ -69,7 +69,8 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
     except (OSError, LookupError, UnicodeError, *_DAMAGED) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0).best()
+    # With one character to judge by, the first encoding that fits wins. Judging more takes odd UTF-8 for Windows-1252.
+    best = from_bytes(data, steps=1, chunk_size=1, threshold=10.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     text = None if best is None else str(best)
     if text is None or "\0" in text:
         raise InputError(
