@@ -47,6 +47,8 @@ def tally(shape: tuple[int, ...], *indices: Ints, weights: ArrayLike | None = No
 
 def sorted_with_places(keys: Ints) -> tuple[Ints, Ints]:
     """The keys in order, and where each was. Sorting the two packed together is several times faster than argsort."""
+    if (keys[1:] >= keys[:-1]).all():
+        return keys, np.arange(len(keys))
     bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         places = np.argsort(keys, kind="stable")

@@ -10,7 +10,7 @@ from typer import Option
 import simulator
 from simulator.cli import options as o
 from simulator.cli.crowd_flags import reading_flags
-from simulator.cli.session import Session, progress_bar
+from simulator.cli.session import Session, no_collection, progress_bar
 from simulator.limits import MIN_LABELS
 from simulator.store.result import Result
 from simulator.tables.options import CrowdKeywords, result_name
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 @o.with_flags(reading=reading_flags, session=Session)
+@no_collection()
 def pay(
     labels: o.LabelFiles,
     prior: o.Prior = None,

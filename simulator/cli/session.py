@@ -1,5 +1,6 @@
 """What surrounds every study: plugins, the folder, progress, saving and showing."""
 
+import gc
 import hashlib
 import re
 from collections.abc import Iterator
@@ -91,6 +92,17 @@ class Session:
                 save(result, folder, plots=not self.no_plots, format=self.format, jobs=self.jobs)
             show(result, folder)
         return result
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Imports make half a million objects that never die, so looking for garbage among them is time lost."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

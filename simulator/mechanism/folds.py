@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, row_totals, totals
+from simulator.arrays import Floats, Ints, row_totals, sorted_with_places, totals
 from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
 
@@ -99,7 +99,7 @@ class Folds:
     @cached_property
     def cells(self) -> Cells:
         bits = self.count.bit_length()
-        key = np.sort(self.task << bits | self.fold)
+        key, _ = sorted_with_places(self.task << bits | self.fold)
         starts = np.flatnonzero(np.diff(key, prepend=-1))
         key = key[starts]
         return Cells(key >> bits, key & ((1 << bits) - 1), np.diff(starts, append=len(self.task)))

@@ -44,8 +44,8 @@ def _meetings(labels: Labels, rank: Ints) -> Ints:
     workers, regular = labels.workers, (labels.per_worker >= LEAST_BY_CHANCE)[labels.worker]
     class_bits, rank_bits = labels.classes.bit_length(), workers.bit_length()
     packed = ((labels.task.astype(np.int64) << rank_bits | rank[labels.worker]) << class_bits | labels.value)[regular]
-    packed.sort()
-    narrow = np.int32 if 2 * workers**2 < 2**31 else np.int64  # there are many meetings, and narrow numbers sort faster
+    packed.sort(kind="stable")  # which is quick, since the labels of a real job come task by task
+    narrow = np.min_scalar_type(2 * workers**2)  # there are many meetings, and narrow numbers sort faster
     ranks: Ints = (packed >> class_bits & (1 << rank_bits) - 1).astype(narrow)
     value, task = (packed & (1 << class_bits) - 1).astype(np.uint8), packed >> class_bits + rank_bits
     has_next = np.append(task[1:] == task[:-1], False)
@@ -54,7 +54,7 @@ def _meetings(labels: Labels, rank: Ints) -> Ints:
         apart = len(met)
         met.append((ranks[left] * workers + ranks[apart:][left]) * 2 + (value[left] != value[apart:][left]))
         left, room = left[has_next[apart:][left]], room - len(left)
-    return np.sort(np.concatenate(met))
+    return np.sort(np.concatenate(met), kind="stable" if narrow.itemsize <= 2 else None)  # by radix, where NumPy can
 
 
 def pairs_with_model(labels: Labels, model_answer: Ints, habits: Floats) -> Pairs:

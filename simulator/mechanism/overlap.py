@@ -8,16 +8,16 @@ from simulator.arrays import Bools, Floats, Ints, exactly_summable, ratio, sorte
 
 
 class Overlap:
-    """Arrays [n] list the labels that share a task, in order of fold and task.
+    """Arrays [n] list the labels that share a task, in order of task and fold.
 
     A fold is left out one label at a time, and each takes with it the sets that it makes with the labels still there.
     """
 
     def __init__(self, task: Ints, fold: Ints, per_task: Floats, has_others: Bools) -> None:
         self.per_task, self.has_others = per_task, has_others
-        shared, bits = np.flatnonzero((per_task > 1)[task] & has_others[fold]), len(per_task).bit_length()
-        cell, place = sorted_with_places(fold[shared] << bits | task[shared])
-        self.label, self.fold, self.task = shared[place], cell >> bits, cell & ((1 << bits) - 1)
+        shared, bits = np.flatnonzero((per_task > 1)[task] & has_others[fold]), len(has_others).bit_length()
+        cell, place = sorted_with_places(task[shared] << bits | fold[shared])
+        self.label, self.task, self.fold = shared[place], cell >> bits, cell & ((1 << bits) - 1)
         self.later: Ints = np.flatnonzero(cell[1:] == cell[:-1]) + 1  # not their fold's first on the task
         self.first: Ints = np.searchsorted(cell, cell[self.later])  # for each of those, the one that is
         self._weights: dict[int, Floats] = {}

@@ -1,10 +1,12 @@
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from simulator.mechanism.answers import infer
+from simulator.mechanism.reliability import Cells, confusions
 from simulator.world.labels import Labels
 from tests.support import DATA, needs_data
 
@@ -95,6 +97,24 @@ def test_a_machine_is_trusted_as_far_as_it_deserves(classes, boast):
     right = np.mean(answers.best == truth)
     assert right > bayes_accuracy(labels, truth, confusion, logits) - 0.015 > vote_accuracy(labels, truth)
     assert answers.probability.max(axis=1).mean() == pytest.approx(right, abs=0.04)
+
+
+def test_a_workers_odds_of_error_equal_those_from_listing_their_pairs_of_labels():
+    rng = np.random.default_rng(0)
+    labels, truth = crowd(knowing([0.9, 0.7, 0.6, 0.4, 0.2], 3), tasks=120)
+    chances, weight = (0.8 * np.eye(3)[truth] + 0.2 * rng.dirichlet([1, 1, 1], 120)).T, rng.uniform(0.2, 1, 120)
+    found = confusions(Cells(labels), chances, weight, knowing([0.6], 3)[0])
+    rows = []
+    for own in (labels.worker == worker for worker in range(5)):
+        w, p = weight[labels.task[own]], chances[:, labels.task[own]]
+        usual, right = np.average(np.diag(found.crowd) @ p, weights=w), p[labels.value[own], range(len(w))]
+        products, pairs = (sum(a * b for a, b in permutations(terms, 2)) for terms in (w * (right - usual), w))
+        rows.append((w.sum(), w @ right, usual, products, usual * (1 - usual) * pairs))
+    seen, right, usual, products, variances = np.array(rows).T
+    strength = (np.sum(variances / (seen + 5)) + 2) / (np.sum(products / (seen + 5)) + 0.2) - 1
+    accuracy = (right + strength * usual) / (seen + strength)
+    assert 4 < strength < 1000
+    assert found.odds == pytest.approx((1 / accuracy - 1) / (1 / usual - 1), rel=1e-5)
 
 
 def test_names_and_order_do_not_matter():

@@ -179,6 +179,18 @@ def test_blend_without_features_is_the_posterior_from_the_prior_and_the_peers(cl
     assert np.array_equal(found.references.votes, np.eye(classes)[expected] * has_peer[:, None])
 
 
+@pytest.mark.parametrize("with_features", [False, True])
+def test_working_through_the_labels_in_blocks_changes_nothing(with_features, monkeypatch):
+    labels, features, truth = random_crowd(4, tasks=200, classes=3)
+    crowd = labels, features if with_features else None, truth
+    whole = assessed(*crowd, reference="blend").references
+    monkeypatch.setattr("simulator.mechanism.folds._BLOCK", 1)
+    assert len(list(Folds.by_worker(labels, 7).blocks())) == 5
+    in_blocks = assessed(*crowd, reference="blend").references
+    assert np.array_equal(in_blocks.votes, whole.votes)
+    assert np.array_equal(in_blocks.machine, whole.machine)
+
+
 def test_permuted_peers_are_turned_back_and_not_turned_again():
     labels, features, truth = random_crowd(1, classes=3)
     permuted = replace(labels, value=(labels.value + 1) % 3)

@@ -156,17 +156,18 @@ def test_twins_meet_on_crowded_tasks_though_not_everyone_can(monkeypatch):
     assert job.flagged(known=False) == ([], [5, 150])
 
 
-def test_distances_match_a_plain_count():
-    labels = Job([0.7] * 9, tasks=130, copies=4, classes=3).labels
-    habits, sheet, expected = habits_of(labels), np.full((9, 130), -1), {}
+@pytest.mark.parametrize(("workers", "copies"), [(9, 4), (12, 5), (182, 64)])  # each width of integer
+def test_distances_match_a_plain_count(workers, copies):
+    labels = Job([0.7] * workers, tasks=130, copies=copies, classes=3).labels
+    habits, sheet, expected = habits_of(labels), np.full((workers, 130), -1), {}
     sheet[labels.worker, labels.task] = labels.value
-    for a, b in combinations(range(9), 2):
+    for a, b in combinations(range(workers), 2):
         shared = (sheet[a] >= 0) & (sheet[b] >= 0)
         if (by_chance := shared.sum() * (1 - habits[a] @ habits[b])) >= 10:
             expected[a, b] = (sheet[a] != sheet[b])[shared].sum() / by_chance
     pairs = pairs_of_workers(labels, habits)
     found = {(min(a, b), max(a, b)): far for a, b, far in zip(pairs.first, pairs.second, pairs.distance, strict=True)}
-    assert 0 < len(expected) < 36
+    assert 0 < len(expected) < workers * (workers - 1) / 2
     assert found == pytest.approx(expected)
 
 

@@ -91,6 +91,26 @@ def test_moments_from_counts_equal_those_from_listing_pairs_and_triples(most, cl
             assert found.joint[fold] == pytest.approx(listed / max(listed.sum(), 1))
 
 
+@pytest.mark.parametrize(("most", "classes", "shuffled"), [(2, 2, True), (3, 3, False), (100, 3, True)])
+def test_crowded_tasks_are_weighed_down_to_the_median_one_in_every_fold(most, classes, shuffled):
+    rng = np.random.default_rng(most)
+    copies = np.array([1, 2, 2, 3, 3, 3, 3, 4, 4, 6, 7])
+    task, worker = np.repeat(range(11), copies), np.concatenate([np.sort(rng.permutation(7)[:n]) for n in copies])
+    rows = rng.permutation(len(task)) if shuffled else slice(None)
+    labels = Labels(task[rows], worker[rows], rng.integers(classes, size=len(task)), 11, 7, classes)
+    folds = Folds.by_worker(labels, most)
+    for size, found in ((2, moments.pairs(labels, folds)), (3, moments.triples(labels, folds))):
+        for fold in range(folds.count):
+            listed, weights = np.zeros((classes,) * size), []
+            for number, count in enumerate(copies):
+                for chosen in permutations(labels.value[(labels.task == number) & (folds.fold != fold)], size):
+                    weights.append(min(math.comb(3, size) / math.comb(count, size), 1))
+                    listed[chosen] += weights[-1]
+            worth = sum(weights) ** 2 / np.square(weights).sum() / math.factorial(size)
+            assert found.count[fold] == pytest.approx(worth)
+            assert found.joint[fold] == pytest.approx(listed / listed.sum(), abs=1e-8)
+
+
 def test_a_task_with_many_labels_counts_for_no_more_than_a_typical_one():
     task, value = np.repeat(range(10), [30] + [3] * 9), np.repeat([0, 1], [30, 27])
     labels = Labels(task, np.append(range(30), np.tile(range(3), 9)), value, 10, 30)

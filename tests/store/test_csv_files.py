@@ -43,6 +43,12 @@ def test_text_of_any_dtype_survives_a_round_trip(dtype):
     assert from_csv(Path("t.csv"), text_columns)["id"].fillna("none").tolist() == [*IDS, "none"]
 
 
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+@pytest.mark.parametrize(("text", "written"), [("=A1", "'=A1"), ("a,b", '"a,b"'), ("a -b", "a -b")])
+def test_one_special_text_among_plain_ones_is_found(text, written, dtype):
+    assert to_csv(pd.DataFrame({"id": pd.Series(["1", text, "z"], dtype=dtype)})) == f"id\n1\n{written}\nz\n"
+
+
 def test_the_guard_changes_just_the_ids_that_it_says_and_can_be_turned_off():
     def written(**options):
         return [row[0] for row in csv.reader(io.StringIO(to_csv(pd.DataFrame({"id": IDS}), False, **options)))]

@@ -1,10 +1,14 @@
+import hashlib
 import json
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from simulator import InputError
 from simulator.tables.crowd.reading import read_crowd
 from simulator.tables.options import CrowdOptions
+from simulator.tables.table import cleaned
 from tests.support import DATA, needs_data
 from tests.tables.reading import answers, read
 
@@ -157,3 +161,22 @@ def test_the_last_answer_goes_by_time_or_says_what_decided(column, first_row, se
     crowd = read({"l.csv": text}, conflicts="last")
     assert crowd.labels.value.tolist() == [kept, 1]
     assert [doubt in warning for warning in crowd.warnings] == [True] * bool(doubt)
+
+
+def test_the_digest_that_protects_a_paid_folder_is_that_of_earlier_releases():
+    crowd = read({"l.csv": "task,worker,label\nt2,é,1\nt1,é,0\nt2,a,0\n"})
+    numbers = np.array([0, 1, 1, 1, 0, 1], dtype=np.int64)  # each label's task, and then its worker
+    assert crowd.digest == hashlib.sha256("t1\0t2\0a\0é".encode() + numbers.tobytes()).hexdigest()
+
+
+@pytest.mark.parametrize("written", ["a ", "\ta", "a\xa0", "\u200ba"])
+def test_one_untidy_id_among_plain_ones_is_cleaned(written):
+    crowd = read({"l.csv": f"task,worker,label\nt1,a,1\nt1,b,0\nt2,b,0\nt2,{written},1\n"})
+    assert crowd.worker_ids.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["Ж", "£5", "→≥", "标注", "a\u200eb"])
+def test_odd_characters_do_not_make_a_file_pass_for_another_encoding(name, encoding):
+    Path("l.csv").write_text("task,worker,label\n" + "".join(f"{t},{name},1\n{t},0,0\n" for t in range(50)), encoding)
+    assert read_crowd(["l.csv"], CrowdOptions()).worker_ids.tolist() == ["0", cleaned(name)]

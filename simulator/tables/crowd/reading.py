@@ -96,8 +96,7 @@ def _crowd(name: str, exports: list[Export], options: CrowdOptions) -> Crowd:
         f"{table.file} has {len(workers):,} workers; the limit is at least 2 and at most {limits.WORKERS:,}. "
         + ("Give every worker's file." if options.worker_per_file else "Check --worker."),
     )
-    pairs, order = sorted_with_places(batch.pairs())
-    task = pairs // len(workers)
+    order, task = batch.order, batch.sorted_pairs // len(workers)
     value = classes.read(table, "label")[order]
     counts = np.bincount(value, minlength=len(classes.names)).tolist()
     model, uncovered = read_model_answers(tasks, options, classes)
@@ -113,7 +112,7 @@ def _crowd(name: str, exports: list[Export], options: CrowdOptions) -> Crowd:
     platforms = {export.platform for export in exports}
     return Crowd(
         name=name,
-        labels=Labels(task, pairs - task * len(workers), value, len(tasks), len(workers), len(counts)),
+        labels=Labels(task, batch.sorted_pairs - task * len(workers), value, len(tasks), len(workers), len(counts)),
         task_ids=tasks,
         worker_ids=workers,
         classes=classes,
@@ -172,7 +171,7 @@ class _Batch:
         self._number()
 
     def drop_repeats(self, conflicts: str) -> None:
-        if not np.diff(np.sort(self.pairs())).all():
+        if not np.diff(self.sorted_pairs).all():
             again, losing, warnings = repeats(self.table, self.pairs(), conflicts)
             self.warnings += warnings
             self._drop(again, "repeated")
@@ -204,6 +203,7 @@ class _Batch:
     def _number(self) -> None:
         self.task, self.task_ids = _in_order(self.table.frame["task"])
         self.worker, self.worker_ids = _in_order(self.table.frame["worker"])
+        self.sorted_pairs, self.order = sorted_with_places(self.pairs())
 
     def _drop(self, unwanted: Bools, reason: str) -> None:
         self.dropped[reason] = self.dropped.get(reason, 0) + int(unwanted.sum())
