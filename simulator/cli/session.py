@@ -102,6 +102,7 @@ def no_collection() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.unfreeze()  # which leaves all in the oldest generation, unscanned
         gc.enable()
 
 
