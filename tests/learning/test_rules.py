@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from learning_curve import PUBLISHED, settled_shares
 
-from benchmarks.learning_curve import PUBLISHED, settled_shares
 from simulator.learning.rules import RULES, WorkerView
 
 
