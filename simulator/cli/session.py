@@ -96,7 +96,10 @@ class Session:
 
 @contextmanager
 def no_collection() -> Iterator[None]:
-    """Imports make half a million objects that never die, so looking for garbage among them is time lost."""
+    """Imports make half a million objects that never die, so looking for garbage among them is time lost.
+
+    This suits a command of one short pass. Long studies make garbage that must be collected.
+    """
     gc.disable()
     try:
         yield
