@@ -43,13 +43,18 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
-def in_parallel(calls: Iterable[Call], jobs: int, ordered: bool = True) -> Iterator[Any]:
-    """The results of the calls, which are taken only as they are needed."""
+def in_parallel(
+    calls: Iterable[Call], jobs: int, ordered: bool = True, started: Callable[[], None] = lambda: None
+) -> Iterator[Any]:
+    """The results of the calls, which are taken only as they are needed. `started` runs while the first ones do."""
     if jobs == 1:
+        started()
         yield from (on_one_thread(*call) for call in calls)
         return
     waiting, running = iter(calls), deque[Future[Any]]()
     with _pool(jobs) as pool:
+        running.extend(pool.submit(on_one_thread, *call) for call in islice(waiting, 3 * jobs))
+        started()
         while True:
             # A long call at the head of the line must not leave the other jobs idle.
             room = min(3 * jobs - sum(not future.done() for future in running), 50 * jobs - len(running))

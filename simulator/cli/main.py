@@ -1,10 +1,7 @@
 """The `crowdeq` command, and its exit statuses."""
 
-import atexit
 import codecs
-import gc
 import io
-import os
 import sys
 from typing import Annotated
 from unicodedata import normalize
@@ -12,6 +9,7 @@ from unicodedata import normalize
 import typer
 
 from simulator.cli import design, equilibria, explore, file_commands, fit, pay, scenario_commands
+from simulator.cli.start_up import tune_process
 from simulator.errors import InputError
 from simulator.report.printable import printable
 from simulator.version import __version__
@@ -52,11 +50,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         codecs.register_error("plainer", _plainer)
         sys.stdout.reconfigure(errors="plainer")
-    # Imports make a million objects that never die. Scanning them again and again, and at exit, takes a second.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads are never used, and would spin
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can use again what Arrow frees
+    tune_process()
     try:
         app(arguments, prog_name="crowdeq")
     except InputError as error:

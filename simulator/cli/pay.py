@@ -10,7 +10,8 @@ from typer import Option
 import simulator
 from simulator.cli import options as o
 from simulator.cli.crowd_flags import reading_flags
-from simulator.cli.session import Session, no_collection, progress_bar
+from simulator.cli.session import Session, progress_bar
+from simulator.cli.start_up import no_collection
 from simulator.limits import MIN_LABELS
 from simulator.store.result import Result
 from simulator.tables.options import CrowdKeywords, result_name

@@ -1,6 +1,5 @@
 """What surrounds every study: plugins, the folder, progress, saving and showing."""
 
-import gc
 import hashlib
 import re
 from collections.abc import Iterator
@@ -51,7 +50,7 @@ class Session:
 
                 def progress(doing: str, done: int, total: int) -> None:
                     show(doing, done, total)
-                    if done == 1:
+                    if done == 0:
                         self.prepare()
 
                 options |= {"folder": folder} if resumable else {}
@@ -92,21 +91,6 @@ class Session:
                 save(result, folder, plots=not self.no_plots, format=self.format, jobs=self.jobs)
             show(result, folder)
         return result
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """Imports make half a million objects that never die, so looking for garbage among them is time lost.
-
-    This suits a command of one short pass. Long studies make garbage that must be collected.
-    """
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.unfreeze()  # which leaves all in the oldest generation, unscanned
-        gc.enable()
 
 
 @contextmanager

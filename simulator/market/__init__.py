@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @contextmanager
 def open_market(game: Game, episode: int = 0) -> Iterator["Market"]:
     """A model that is freed afterwards. Mesa is slow to import, so only a process that simulates loads it."""
-    import mesa
+    from mesa.agent import Agent
 
     from simulator.market.model import Market
 
@@ -22,4 +22,4 @@ def open_market(game: Game, episode: int = 0) -> Iterator["Market"]:
         yield market
     finally:
         # Mesa 3.3 keeps every model alive in this class attribute.
-        getattr(mesa.Agent, "_ids", {}).pop(market, None)
+        getattr(Agent, "_ids", {}).pop(market, None)

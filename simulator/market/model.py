@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-import mesa
 import numpy as np
+from mesa.agent import Agent
+from mesa.model import Model
 
 from simulator.arrays import Floats, Ints
 from simulator.errors import require
@@ -32,7 +33,7 @@ class Round:
     settled: bool  # no free worker would gain more than the tolerance by switching
 
 
-class Market(mesa.Model):
+class Market(Model):
     """Workers and a principal. Each `episode` of the dynamics has random numbers of its own."""
 
     def __init__(self, game: Game, episode: int = 0) -> None:
@@ -46,11 +47,11 @@ class Market(mesa.Model):
         self.history: list[Round] = []
         self._start: Floats = np.zeros(len(game.strategies))
 
-    def register_agent(self, agent: mesa.Agent) -> None:
+    def register_agent(self, agent: Agent) -> None:
         super().register_agent(agent)
         self._seated: list[Worker] | None = None
 
-    def deregister_agent(self, agent: mesa.Agent) -> None:
+    def deregister_agent(self, agent: Agent) -> None:
         super().deregister_agent(agent)
         self._seated = None
 

@@ -1,7 +1,7 @@
 """The requester: deals the tasks, then estimates, trains, scores and pays."""
 
-import mesa
 import numpy as np
+from mesa.agent import Agent
 
 from simulator.arrays import Floats
 from simulator.market.game import Game
@@ -13,7 +13,7 @@ from simulator.world.assignment import Assignment
 from simulator.world.labels import Labels
 
 
-class Principal(mesa.Agent):
+class Principal(Agent):
     """Sees labels, features and gold: never a strategy, or any other truth."""
 
     # Blank, so that these can be asked of all of a model's agents at once.

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from functools import lru_cache
 
-import mesa
 import numpy as np
+from mesa.agent import Agent
+from mesa.model import Model
 
 from simulator.arrays import Floats, Ints
 from simulator.errors import InputError, suggest
@@ -18,10 +19,10 @@ def _numbers(game: Game) -> dict[str, int]:
     return {name: number for number, name in enumerate(game.strategies)}
 
 
-class Worker(mesa.Agent):
+class Worker(Agent):
     """Joins `model` in one of its groups, by default the first. `group`, `strategy` and `utility` are public."""
 
-    def __init__(self, model: mesa.Model, group: str | None = None, strategy: str | None = None) -> None:
+    def __init__(self, model: Model, group: str | None = None, strategy: str | None = None) -> None:
         game: Game = model.game
         names = [known.name for known in game.groups]
         if group not in (None, *names):

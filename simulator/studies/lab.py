@@ -41,8 +41,8 @@ class Lab:
             return
         if can_fork():
             import_module("simulator.market.model")  # once for all jobs, since Mesa is slow to load
-        self.progress(doing, 0, total)
-        for done, result in enumerate(in_parallel(calls, self.jobs, ordered), 1):
+        results = in_parallel(calls, self.jobs, ordered, started=lambda: self.progress(doing, 0, total))
+        for done, result in enumerate(results, 1):
             self.progress(doing, done, total)
             yield result
 

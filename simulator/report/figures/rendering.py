@@ -5,9 +5,11 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from simulator.errors import InputError, suggest
@@ -61,6 +63,7 @@ def render(drawing: Drawing, formats: Iterable[str], style: str | None) -> dict[
         return images
 
 
+@cache
 def warm_up() -> None:
     """Load the fonts and the backend, which jobs that are forked afterwards then share."""
     render(Drawing("", "", [lambda ax: ax.set_title("0")], (1, 1)), ["png"], None)
@@ -80,6 +83,7 @@ def _figure(drawing: Drawing) -> Figure:
     rows = math.ceil(count / columns)
     size = drawing.size if count == 1 else (3.9 * columns, (3.9 if drawing.projection else 3.1) * rows + 0.6)
     figure = Figure(figsize=drawing.whole_size or size, layout="constrained")
+    FigureCanvasAgg(figure)  # so that laying out and drawing share a renderer, and measure each text once
     entries: dict[str, Any] = {}
     for number, paint in enumerate(drawing.panels, 1):
         ax = figure.add_subplot(rows, columns, number, projection=drawing.projection)
