@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints, row_totals, sorted_with_places, totals
+from simulator.arrays import Floats, Ints, row_totals, totals
 from simulator.mechanism.overlap import Overlap
+from simulator.mechanism.tiles import Tiles
 from simulator.world.labels import Labels
 
 _BLOCK = 500  # examples for each fold
@@ -19,7 +21,7 @@ class Cells:
 
     task: Ints
     fold: Ints
-    size: Ints
+    kept: NDArray[np.float32]  # the share of the task's examples that lie outside the fold
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,7 @@ class Folds:
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each example's row [N, K] times its own fold's matrix [F, K, K]."""
-        columns = rows.T.take(self.order, axis=1)
-        return self.in_order(
-            [matrix.T @ columns[:, part] for matrix, (part, _) in zip(matrices, self.parts, strict=True)]
-        )
+        return self.tiles.gather(matrices[self.tiles.fold].mT @ self.tiles.lay(rows.T))
 
     def blocks(self) -> Iterator[tuple[slice, "Folds"]]:
         """The examples in stretches short enough for their [N, K] arrays to stay in cache."""
@@ -66,43 +65,38 @@ class Folds:
         for span in (slice(start, start + size) for start in range(0, max(len(self.task), 1), size)):
             yield span, self if size >= len(self.task) else replace(self, task=self.task[span], fold=self.fold[span])
 
-    def in_order(self, by_fold: list[Floats]) -> Floats:
-        """From each fold's own [K, n] to [N, K]."""
-        return np.concatenate(by_fold, axis=1).take(self._place, axis=1).T
-
     @cached_property
     def per_task(self) -> Floats:
         return totals(self.task, None, self.tasks)
 
     @cached_property
     def size_of_others(self) -> Floats:
-        return self.others()
+        return outside(self._sizes.astype(float))
 
     @cached_property
-    def order(self) -> Ints:
-        """The examples' positions, fold by fold."""
-        return np.argsort(self.fold.astype(np.min_scalar_type(self.count)), kind="stable")
+    def _sizes(self) -> Ints:
+        return np.bincount(self.fold, minlength=self.count)
 
     @cached_property
-    def _place(self) -> Ints:
-        place = np.empty_like(self.order)
-        place[self.order] = np.arange(len(place))
-        return place
+    def _order(self) -> Ints:
+        return self.fold.astype(np.min_scalar_type(self.count)).argsort(kind="stable")
 
     @cached_property
-    def parts(self) -> list[tuple[slice, Ints]]:
-        """Each fold's stretch of `order`, and the tasks of its examples."""
-        ends = np.cumsum(np.bincount(self.fold, minlength=self.count)).tolist()
-        tasks = self.task[self.order]
-        return [(slice(a, b), tasks[a:b]) for a, b in zip([0, *ends], ends, strict=False)]
+    def members(self) -> list[Ints]:
+        """Each fold's own examples."""
+        return np.split(self._order, self._sizes.cumsum()[:-1])
+
+    @cached_property
+    def tiles(self) -> Tiles:
+        return Tiles(self._order, self._sizes)
 
     @cached_property
     def cells(self) -> Cells:
         bits = self.count.bit_length()
-        key, _ = sorted_with_places(self.task << bits | self.fold)
-        starts = np.flatnonzero(np.diff(key, prepend=-1))
-        key = key[starts]
-        return Cells(key >> bits, key & ((1 << bits) - 1), np.diff(starts, append=len(self.task)))
+        keys = (self.task << bits | self.fold).astype(np.min_scalar_type(-self.tasks << bits))  # narrow sorts faster
+        key, size = np.unique(keys, return_counts=True)
+        task = key.astype(int) >> bits
+        return Cells(task, key.astype(int) & ((1 << bits) - 1), (1 - size / self.per_task[task]).astype(np.float32))
 
     @cached_property
     def overlap(self) -> Overlap:

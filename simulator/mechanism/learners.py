@@ -2,30 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Floats, bounded, one_hot
+from simulator.arrays import Floats, Ints, bounded, one_hot
 from simulator.mechanism import leave_out
 from simulator.mechanism.training_set import TrainingSet
 from simulator.registry import Part, Registry
 from simulator.world.tasks import standardise
 
 LANDMARKS = 100
-Predictor = Callable[[Floats], Floats]  # from some columns of the design [D, n] to their logits [K, n]
+# From stacks of the design's columns [P, D, n], and which of the wanted folds answers each [P], to logits [P, K, n].
+Predictor = Callable[[Ints, Floats], Floats]
+Model = Callable[[Floats], Floats]  # one fold's, from rows of features [n, D] to chances [n, K]
 
 
 @dataclass(frozen=True)
 class Learner(Part):
     design: Callable[[Floats, np.random.Generator], Floats]  # features to rows, the last all ones
-    fit: Callable[[TrainingSet], list[Predictor]]
+    fit: Callable[[TrainingSet], Predictor]
     default_l2: float = 0.01
 
 
 def _logits(chances: Floats) -> Floats:
-    return np.log(bounded(chances.T).T)
+    return np.log(bounded(chances.mT).mT)
 
 
 def with_intercept(rows: Floats) -> Floats:
@@ -53,21 +54,22 @@ def _kernel_design(features: Floats, rng: np.random.Generator) -> Floats:
     return with_intercept((vectors[:, usable] / np.sqrt(values[usable])).T @ kernel)
 
 
-def _fit_logistic(data: TrainingSet) -> list[Predictor]:
+def _fit_logistic(data: TrainingSet) -> Predictor:
     weights = leave_out.solve(data)
-    return [partial(np.matmul, fold) for fold in np.concatenate([0 * weights[:, :1], weights], axis=1)]
+    weights = np.concatenate([0 * weights[:, :1], weights], axis=1)
+    return lambda row, columns: weights[row] @ columns
 
 
-def _fit_ridge(data: TrainingSet) -> list[Predictor]:
-    gram = (data.design * data.folds.per_task) @ data.design.T
-    penalty = np.diag(data.penalty)
+def _fit_ridge(data: TrainingSet) -> Predictor:
+    folds, penalty = data.folds, np.diag(data.penalty)
+    gram = (data.design * folds.per_task) @ data.design.T
 
-    def fit(fold: int, pull: Floats) -> Predictor:
-        own = data.design.take(data.folds.parts[fold][1], axis=1)
-        weights = np.linalg.solve((gram - own @ own.T) / data.folds.size_of_others[fold] + penalty, pull.T).T
-        return lambda columns: _logits(weights @ columns)
+    def fit(fold: int, pull: Floats) -> Floats:
+        own = data.design.take(folds.task[folds.members[fold]], axis=1)
+        return np.asarray(np.linalg.solve((gram - own @ own.T) / folds.size_of_others[fold] + penalty, pull.T).T)
 
-    return [fit(fold, pull) for fold, pull in zip(data.wanted, data.pull(), strict=True)]
+    weights = np.array([fit(fold, pull) for fold, pull in zip(data.wanted, data.pull(), strict=True)])
+    return lambda row, columns: _logits(weights[row] @ columns)
 
 
 LEARNERS = Registry(
@@ -91,30 +93,33 @@ def from_estimator(estimator: Any, seed: int = 0) -> Learner:
     unseeded = [k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None]
     estimator.set_params(**dict.fromkeys(unseeded, seed % 2**32))
 
-    def regress(rows: Floats, said: Floats, targets: Floats) -> Predictor:
+    def regress(rows: Floats, said: Floats, targets: Floats) -> Model:
         models = [clone(estimator).fit(rows, target) for target in (said @ targets).T[1:]]
 
-        def predict(columns: Floats) -> Floats:
-            chances = np.array([np.ravel(model.predict(columns[:-1].T)) for model in models])
-            return _logits(np.vstack([1 - chances.sum(axis=0), chances]))
+        def predict(asked: Floats) -> Floats:
+            chances = np.column_stack([model.predict(asked) for model in models])
+            return np.column_stack([1 - chances.sum(axis=1), chances])
 
         return predict
 
-    def classify(rows: Floats, said: Floats, targets: Floats) -> Predictor:
+    def classify(rows: Floats, said: Floats, targets: Floats) -> Model:
         labels = said.argmax(axis=1)
         if labels.min() == labels.max():
-            return lambda columns: _logits(np.tile(targets[labels[0], :, None], columns.shape[1]))
+            return lambda asked: np.tile(targets[labels[0]], (len(asked), 1))
         model = clone(estimator).fit(rows, labels)
         if hasattr(model, "predict_proba"):
-            return lambda columns: _logits((model.predict_proba(columns[:-1].T) @ targets[model.classes_]).T)
-        return lambda columns: _logits((one_hot(model.predict(columns[:-1].T), len(targets)) @ targets).T)
+            return lambda asked: model.predict_proba(asked) @ targets[model.classes_]
+        return lambda asked: one_hot(model.predict(asked), len(targets)) @ targets
 
-    def fit(data: TrainingSet) -> list[Predictor]:
+    def fit(data: TrainingSet) -> Predictor:
         method, others = regress if is_regressor(estimator) else classify, [data.folds.fold != f for f in data.wanted]
-        return [
+        models = [
             method(data.design[:-1, data.folds.task[kept]].T, data.said[kept], targets)
             for kept, targets in zip(others, data.targets, strict=True)
         ]
+        return lambda row, columns: _logits(
+            np.array([models[r](stack[:-1].T).T for r, stack in zip(row, columns, strict=True)])
+        )
 
     return Learner(
         repr(estimator), lambda features, rng: with_intercept(standardise(features)), fit, own_code=estimator

@@ -13,8 +13,6 @@ from simulator.mechanism.training_set import TrainingSet
 # The shared start has seen every worker's labels, so each fold converges until that leaves no trace.
 # Convergence is faster than linear: a last step this small leaves an error near 1e-7.
 _TOLERANCE = 1e-5
-_NEAR = 0.6  # a change of log-odds within which a rational function is as good as exp, at half the time
-_REACH = 18  # a change of log-odds that magnifies the rounding of a chance to 1e-8
 _BLOCK = 50_000  # entries held at once: they stay in cache
 _MOST_WEIGHTS = 2500  # beyond that, among many classes, the Hessian is too large to share
 _SHARED_STEPS = 60
@@ -38,78 +36,66 @@ def solve(data: TrainingSet) -> Floats:
             gradients = _Gradients(data, pull, centre, chances)
             shifts, unfinished = _together(gradients, logistic.hessian_at(design, share, chances) + gradients.shrinking)
             weights = centre + shifts.reshape(pull.shape)
-            unfinished = sorted({*unfinished, *_out_of_reach(weights - centre, design)})
     for row in unfinished:
-        others = counts - np.bincount(folds.parts[data.wanted[row]][1], minlength=len(counts))
+        others = counts - np.bincount(folds.task[folds.members[data.wanted[row]]], minlength=len(counts))
         weights[row] = logistic.fit(design, others / others.sum(), pull[row], penalty, centre, _TOLERANCE)
     return weights
 
 
-def _out_of_reach(shifts: Floats, design: Floats) -> list[int]:
-    """The folds that moved so far that chances which round to 0 or 1 at the centre matter to them."""
-    at_most = (np.abs(shifts) @ np.abs(design).max(axis=1)).max(axis=1)
-    return [row for row in np.flatnonzero(at_most > _REACH).tolist() if np.abs(shifts[row] @ design).max() > _REACH]
-
-
 class _Gradients:
-    """Every fold's gradient near a shared centre, in one pass over the tasks.
+    """Every fold's gradient, in one pass over the tasks.
 
-    The gradient at the centre is exact. Only the change from it, which is small, is in single precision.
+    The gradient at a shared centre is exact. Only the change from it, which is small, is summed in single precision.
     """
 
     def __init__(self, data: TrainingSet, pull: Floats, centre: Floats, chances: Floats) -> None:
         design, folds, wanted = data.design, data.folds, data.wanted
         counts, cells, rows = folds.per_task, folds.cells, len(wanted)
-        self.others, self.sizes = len(centre), folds.size_of_others[wanted, None]
-        self.shrinking = logistic.shrinkage(self.others, data.penalty)
+        self.centre, self.shrinking = centre, logistic.shrinkage(len(centre), data.penalty)
         at_centre = (data.means(lambda span: pick(chances.T, folds.task[span])) - pull).reshape(rows, -1)
         self.at_centre: Floats = at_centre + self.shrinking @ centre.ravel()
-        row_of = np.full(folds.count, -1)
-        row_of[wanted] = np.arange(rows)
-        inside = row_of[cells.fold] >= 0
-        task, row = cells.task[inside], row_of[cells.fold[inside]]
-        kept = (1 - cells.size[inside] / counts[task]).astype(np.float32)
-        columns, chance = design.astype(np.float32), chances.astype(np.float32)[:, None]
-        of_class_0 = np.maximum(1 - chances.sum(axis=0), 1e-30).astype(np.float32)
+        # Of two classes, a chance is ½ + ½·tanh(½·logit), which is twice as quick as by exp.
+        self.squash, self.scale = (_tanh, 0.5) if len(centre) == 1 else (_softmax, 1.0)
+        level = (2 * chances - 1 if len(centre) == 1 else chances).astype(np.float32)[:, None]
+        self.sizes = folds.size_of_others[wanted, None] / self.scale
+        task, row, kept = cells.task, cells.fold, cells.kept
+        if rows < folds.count:
+            inside = np.isin(row, wanted)
+            task, row, kept = task[inside], wanted.searchsorted(row[inside]), kept[inside]
+        columns = design.astype(np.float32)
         weighted = (columns * counts.astype(np.float32)).T
-        edges = [*range(0, len(counts), max(128, _BLOCK // (rows * self.others))), len(counts)]
+        edges = [*range(0, len(counts), max(128, _BLOCK // (rows * len(centre)))), len(counts)]
         self.blocks = []
-        for (start, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges)), strict=True):
+        for (start, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges).tolist()), strict=True):
             t, own = slice(start, stop), slice(*span)
             places = row[own] * (stop - start) + (task[own] - start)
-            self.blocks.append((columns[:, t], weighted[t], chance[..., t], of_class_0[t], places, kept[own]))
+            self.blocks.append((columns[:, t], weighted[t], level[..., t], places, kept[own]))
 
     def __call__(self, shifts: Floats) -> Floats:
         """The gradients at centre + shifts, both [R, (K − 1)·D]."""
-        rows, others = len(shifts), self.others
-        by_class = shifts.reshape(rows, others, -1).swapaxes(0, 1).reshape(others * rows, -1).astype(np.float32)
+        rows, (others, size) = len(shifts), self.centre.shape
+        weights = (self.centre + shifts.reshape(rows, others, size)) * self.scale
+        by_class = weights.swapaxes(0, 1).reshape(-1, size).astype(np.float32)
         total = np.zeros(by_class.shape)
-        for columns, weighted, at_centre, of_class_0, own, kept in self.blocks:
+        for columns, weighted, level, own, kept in self.blocks:
             change = (by_class @ columns).reshape(others, rows, -1)
-            near = others == 1 and change.max() < _NEAR and change.min() > -_NEAR
-            (_change_nearby if near else _change)(change, at_centre, of_class_0)
-            for of_class in change.reshape(others, -1):
-                of_class[own] *= kept
+            self.squash(change)
+            change -= level
+            for k in range(others):
+                change[k].ravel()[own] *= kept
             total += change.reshape(len(total), -1) @ weighted
-        moved = total.reshape(others, rows, -1).swapaxes(0, 1).reshape(rows, -1) / self.sizes
+        moved = total.reshape(others, rows, size).swapaxes(0, 1).reshape(rows, -1) / self.sizes
         return np.asarray(self.at_centre + moved + shifts @ self.shrinking)
 
 
-def _change(shift: Any, chances: Any, of_class_0: Any) -> None:
-    """Turn shifts of the logits [K − 1, R, n] into the changes of the chances, in place."""
-    np.exp(shift, out=shift)
-    shift *= chances
-    shift /= (shift[0] if len(shift) == 1 else shift.sum(axis=0)) + of_class_0
-    shift -= chances
+def _tanh(values: Any) -> None:
+    np.tanh(values, out=values)
 
 
-def _change_nearby(shift: Any, chances: Any, of_class_0: Any) -> None:
-    """The same for two classes, by Padé's approximant: p(1 − p)·δ / (1 + (p − ½)δ + δ²/12)."""
-    below = shift + 12 * (chances - 0.5)
-    below *= shift
-    below += 12
-    shift /= below
-    shift *= 12 * chances * of_class_0
+def _softmax(logits: Any) -> None:
+    """Turn logits [K − 1, R, n] into chances, in place."""
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=0) + 1
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a fold that overflows has strayed, and is solved alone

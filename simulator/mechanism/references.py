@@ -74,13 +74,12 @@ def _machine_with_errors(view: PrincipalView) -> References:
     answers, joint = np.empty(len(labels.task), dtype=int), np.zeros((folds.count, classes, classes))
     halves = [view.machines(labels.task % 2 != half) for half in (0, 1)]
     said = np.empty(labels.tasks, dtype=int)
-    for fold, (span, tasks) in enumerate(folds.parts):
+    for fold, own in enumerate(folds.members):
         for half, machines in enumerate(halves):
             said[half::2] = likeliest(machines.logits(fold, np.arange(half, labels.tasks, 2)))
-        own = folds.order[span]
-        answers[own] = said[tasks]
+        answers[own] = said[labels.task[own]]
         joint[fold] = row_totals(said, labels.counts, classes).T - tally(
-            joint.shape[1:], labels.value[own], said[tasks]
+            joint.shape[1:], labels.value[own], answers[own]
         )
     joint = ratio(joint, folds.size_of_others[:, None, None])  # [F, label, the machine's answer]
     by_truth = np.maximum(beliefs.targets.mT @ joint, 1e-9)

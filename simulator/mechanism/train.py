@@ -1,7 +1,7 @@
 """One machine per fold, trained on everyone else's examples."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,26 +16,35 @@ _TASK_FOLDS = 10
 @dataclass(frozen=True)
 class Machines:
     design: Floats
-    predictors: dict[int, Predictor]
-    constant: Floats  # [F, K]: the logits of each fold that trained nothing
+    mean: Floats  # [F, K]: each fold's mean target, which is all that a fold goes by if it trained nothing
+    trained: Bools  # [F]
+    predict: Predictor | None = None
 
     def logits(self, fold: int, tasks: Ints | None = None) -> Floats:
         """[n, K], for these tasks or for all."""
-        return self._on(fold, self.design if tasks is None else self.design.take(tasks, axis=1)).T
+        columns = self.design if tasks is None else self.design.take(tasks, axis=1)
+        return np.asarray(self._on(np.array([fold]), columns[None])[0].T)
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""
-        columns = self.design.take(folds.task[folds.order], axis=1)
-        return folds.in_order([self._on(fold, columns[:, part]) for fold, (part, _) in enumerate(folds.parts)])
+        return folds.tiles.gather(self._on(folds.tiles.fold, folds.tiles.lay(self.design, folds.task)))
 
-    def _on(self, fold: int, columns: Floats) -> Floats:
-        if fold in self.predictors and columns.shape[1]:
-            return self.predictors[fold](columns)
-        return self.constant[fold, :, None].repeat(columns.shape[1], axis=1)
+    def _on(self, fold: Ints, columns: Floats) -> Floats:
+        """[P, K, n], from columns [P, D, n] and the fold that is to answer each stack of them."""
+        trained, row = self.trained[fold], self.trained.cumsum()[fold] - 1
+        if self.predict and trained.all() and columns.size:
+            return self.predict(row, columns)
+        mean = self.mean[fold]
+        sure = bounded(one_hot(mean.argmax(axis=1), mean.shape[1]))
+        logits = np.log(np.where(_mixed(mean)[:, None], np.maximum(mean, 1e-12), sure))
+        logits = logits[:, :, None].repeat(columns.shape[2], axis=2)
+        if self.predict and columns[trained].size:
+            logits[trained] = self.predict(row[trained], columns[trained])
+        return np.asarray(logits)
 
     def answer_shares(self) -> Floats:
         """[F, K]: how often each fold's machine gives each answer, over all tasks."""
-        folds, classes = self.constant.shape
+        folds, classes = self.mean.shape
         return shares_of(np.array([totals(likeliest(self.logits(fold)), None, classes) for fold in range(folds)]))
 
 
@@ -54,13 +63,15 @@ def train(
         targets = np.broadcast_to(np.eye(classes), (folds.count, classes, classes))
     # Labels of one value teach nothing, and neither do targets that leave room for one class alone.
     mean = np.where(shares.max(axis=1, keepdims=True) == 1, shares, (shares[:, None] @ targets)[:, 0])
-    mixed = np.count_nonzero(mean > 1e-12, axis=1) > 1
-    constant = np.log(np.where(mixed[:, None], np.maximum(mean, 1e-12), bounded(one_hot(mean.argmax(axis=1), classes))))
-    wanted = np.flatnonzero(needed & mixed)
-    if not len(wanted) or not (design[:-1] != design[:-1, :1]).any():
-        return Machines(design, {}, constant)
-    predictors = learner.fit(TrainingSet(design, folds, said, wanted, targets[wanted], l2))
-    return Machines(design, dict(zip(wanted.tolist(), predictors, strict=True)), constant)
+    trained = needed & _mixed(mean) & (design[:-1] != design[:-1, :1]).any()
+    wanted = trained.nonzero()[0]
+    if not len(wanted):
+        return Machines(design, mean, trained)
+    return Machines(design, mean, trained, learner.fit(TrainingSet(design, folds, said, wanted, targets[wanted], l2)))
+
+
+def _mixed(mean: Floats) -> Bools:
+    return np.asarray((mean > 1e-12).sum(axis=1) > 1)
 
 
 def train_on_all(
@@ -70,7 +81,7 @@ def train_on_all(
     used, position = np.unique(task, return_inverse=True)
     folds, both = Folds.leaving_nothing_out(position, len(used)), None if targets is None else np.array([targets] * 2)
     trained = train(design[:, used], folds, said, learner, l2, both, np.array([True, False]))
-    return Machines(design, trained.predictors, trained.constant).logits(0)
+    return replace(trained, design=design).logits(0)
 
 
 def held_out(features: Floats, learner: Learner, l2: float, rng: np.random.Generator) -> Callable[[Floats], Floats]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, pick, shares_of
+from simulator.arrays import Floats, Ints, shares_of
 from simulator.mechanism.folds import Folds
 
 
@@ -30,8 +30,9 @@ class TrainingSet:
         """[R, J, D]: the mean of term·x over each fold's others. `terms` gives [n, J] for a stretch of examples."""
         folds, own = self.folds, np.zeros(())
         for span, some in folds.blocks():
-            columns, rows = pick(terms(span), some.order).T, pick(self.design.T, some.task[some.order])
-            own = own + np.array([columns[:, part] @ rows[part] for part, _ in some.parts])
+            tiles = some.tiles
+            laid = tiles.lay(terms(span).T) * tiles.filled[:, None]
+            own = own + tiles.by_fold(laid @ tiles.lay(self.design, some.task).mT)
         return np.asarray((own.sum(axis=0) - own[self.wanted]) / folds.size_of_others[self.wanted, None, None])
 
     def pull(self) -> Floats:

@@ -137,18 +137,18 @@ def register_reference(name: str, *, needs_gold: bool = False, needs_features: b
     def register(function: Function) -> Function:
         def build(view: PrincipalView) -> References:
             labels, folds, beliefs, features = view.labels, view.folds, view.beliefs, view.known.features
-            gold, votes = view.known.gold.by_task(labels.tasks), []
-            for fold, (span, tasks) in enumerate(folds.parts):
-                counts = labels.counts - row_totals(tasks, labels.one_hot[folds.order[span]], labels.tasks)
+            gold, votes = view.known.gold.by_task(labels.tasks), np.empty_like(labels.one_hot)
+            for fold, own in enumerate(folds.members):
+                tasks = labels.task[own]
+                counts = labels.counts - row_totals(tasks, labels.one_hot[own], labels.tasks)
                 others = Others(
                     labels.classes, counts @ beliefs.meaning[fold], beliefs.prior[fold], beliefs.confusion[fold],
                     None if features is None else features.T, gold,
                 )  # fmt: skip
                 with _blamed_on(part):
-                    votes.append(_rows(function(deepcopy(others)), labels.tasks, labels.classes, part)[tasks].T)
-            own = folds.in_order(votes)
-            share = pick(shares_of(row_totals(labels.worker, own, labels.workers)), labels.worker)
-            return References(own, own.sum(axis=1), lambda: share)
+                    votes[own] = _rows(function(deepcopy(others)), labels.tasks, labels.classes, part)[tasks]
+            share = pick(shares_of(row_totals(labels.worker, votes, labels.workers)), labels.worker)
+            return References(votes, votes.sum(axis=1), lambda: share)
 
         REFERENCES[name] = ReferenceRule(
             _described(function, name), build, needs_gold=needs_gold, needs_features=needs_features, own_code=function
