@@ -41,7 +41,7 @@ def accuracies(tasks: Tasks, rates: tuple[float, float], rng: np.random.Generato
     beliefs = {"true": told(estimated, np.array([true] * 2)), "estimated": estimated, "none": uncorrected(estimated)}
     found, said = {}, one_hot(noisy[0], 2)
     for name, learner in LEARNERS.items():
-        design = learner.design(tasks.features, rng)
+        design = learner.design(tasks.features, lambda: rng)
         for correction, belief in beliefs.items():
             logits = train_on_all(design, training, said, learner, learner.default_l2, belief.targets[0])
             found[f"{name} {correction}"] = 100 * np.mean(likeliest(logits[test]) == tasks.truth[test])

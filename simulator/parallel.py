@@ -1,5 +1,6 @@
 """Calls spread over the machine's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -95,6 +96,7 @@ def _serve(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.freeze()  # looking for garbage among what was inherited would copy all of its pages
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _libraries(len(sys.modules)).limit(limits=1)  # for good, or idle threads would spin between calls
     threading.Thread(target=watch, daemon=True).start()

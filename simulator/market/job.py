@@ -23,13 +23,16 @@ class Job:
 
     def __init__(self, game: Game, key: tuple[int, ...], tasks: Tasks, dealt: Assignment, group: Ints) -> None:
         self.game, self.key, self.tasks, self.dealt, self.group = game, key, tasks, dealt, group
-        self.load, self._first = np.diff(dealt.bounds), np.array(dealt.bounds[:-1])
+        bounds = np.array(dealt.bounds)
+        self.load = bounds[1:] - bounds[:-1]
+        self._busy = self.load.nonzero()[0]
+        self._first = bounds[self._busy]
         self.known = _knowledge(game, key, tasks)
         self.truth = tasks.truth[dealt.task]
         looks = self.truth if tasks.looks is None else tasks.looks[dealt.is_extra, dealt.task]
         noise = stream(game.seed, Purpose.NOISE, *key).random(len(looks))
         luck = cache(lambda: stream(game.seed, Purpose.LUCK, *key).random(len(looks)))
-        edges = [dealt.bounds[seat] for seat in np.searchsorted(group, np.arange(len(game.groups) + 1))]
+        edges = bounds[group.searchsorted(np.arange(len(game.groups) + 1))].tolist()
         self.spans = [slice(a, b) for a, b in pairwise(edges)]
 
         def desk(index: int, span: slice) -> Desk:
@@ -84,15 +87,17 @@ class Job:
     def expected(self, strategy: Strategy, relabelling: Ints, prices: Floats) -> Floats:
         """[L]: the mean price of its report, from prices [L, K]."""
         parts = []
-        for work, best, span in zip(self.work(strategy), relabelling, self.spans, strict=True):
-            own = prices[span].T if strategy.relabel is None else prices[span].T[strategy.relabel(best)]
+        for group, work in enumerate(self.work(strategy)):
+            own = prices[self.spans[group]].T
+            if strategy.relabel is not None:
+                own = own.take(strategy.relabel(relabelling[group]), axis=0)
             parts.append(work.chances @ own if work.chances.ndim == 1 else np.einsum("kl,kl->l", work.chances.T, own))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def by_worker(self, values: Floats) -> Floats:
         """Sums [W, n] from values [n, L]."""
-        sums, busy = np.zeros((len(self.load), len(values))), np.flatnonzero(self.load)
-        sums[busy] = np.add.reduceat(values, self._first[busy], axis=1).T
+        sums = np.zeros((len(self.load), len(values)))
+        sums[self._busy] = np.add.reduceat(values, self._first, axis=1).T
         return sums
 
     @property

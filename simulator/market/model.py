@@ -1,6 +1,7 @@
 """The Mesa model. The equilibrium check, the dynamics and the live page all drive it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from mesa.agent import Agent
@@ -66,7 +67,7 @@ class Market(Model):
         """Have the workers play this profile, role by role."""
         _, strategy, size = (self.game.profile(profile) if isinstance(profile, str) else profile).roles
         names = self.game.names
-        for worker, index in zip(self.seated, np.repeat(strategy, size).tolist(), strict=True):
+        for worker, index in zip(self.seated, strategy.repeat(size).tolist(), strict=True):
             worker.strategy = names[index]
 
     def deal(self, *key: int) -> Job:
@@ -87,9 +88,9 @@ class Market(Model):
         labels, mechanism = labels or self.collect_labels(job), self.game.mechanism
         plays, folds = np.array([w.strategy_index for w in self.seated]), job.folds(labels)
         oracle = true_confusion(job, plays, self.relabelling, folds) if mechanism.correction == "oracle" else None
-        rng = stream(self.game.seed, Purpose.MECHANISM, *job.key)
+        luck = partial(stream, self.game.seed, Purpose.MECHANISM, *job.key)
         return Batch(
-            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, rng, oracle)
+            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, luck, oracle)
         )
 
     def batch(self, *key: int) -> Batch:

@@ -11,6 +11,7 @@ from simulator.mechanism.folds import Folds
 from simulator.mechanism.view import Knowledge
 from simulator.world.assignment import Assignment
 from simulator.world.labels import Labels
+from simulator.world.randomness import Luck
 
 
 class Principal(Agent):
@@ -28,9 +29,9 @@ class Principal(Agent):
         return self._game.world.redundancy.deal(tasks, workers, rng)
 
     def settle(
-        self, labels: Labels, folds: Folds, known: Knowledge, rng: np.random.Generator, oracle: Floats | None
+        self, labels: Labels, folds: Folds, known: Knowledge, luck: Luck, oracle: Floats | None
     ) -> tuple[Assessment, Settlement]:
-        assessment = assess(self._game.mechanism, labels, folds, known, rng, oracle)
+        assessment = assess(self._game.mechanism, labels, folds, known, luck, oracle)
         return assessment, self._game.contract.settle(assessment, assessment.tariff.scores(labels.value))
 
     def pay(self, scores: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Who plays what."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +20,7 @@ class Profile:
     def of(cls, counts: ArrayLike, name: str = "") -> "Profile":
         return cls(tuple(map(tuple, np.asarray(counts, dtype=int).tolist())), name)
 
-    @property
+    @cached_property
     def roles(self) -> tuple[Ints, Ints, Ints]:
         """Each role's group, strategy and size, in order of group."""
         counts = np.array(self.counts)

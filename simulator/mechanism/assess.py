@@ -16,6 +16,7 @@ from simulator.mechanism.scores import Score
 from simulator.mechanism.tariff import Tariff, lowest_scores, tariff_for
 from simulator.mechanism.view import Knowledge, PrincipalView
 from simulator.world.labels import Labels
+from simulator.world.randomness import Luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ def assess(
     labels: Labels,
     folds: Folds,
     known: Knowledge,
-    rng: np.random.Generator,
+    luck: Luck,
     true_confusion: Floats | None = None,
 ) -> Assessment:
     """Work out every worker's tariff. `true_confusion`, per fold, is for the oracle correction alone."""
@@ -91,7 +92,7 @@ def assess(
         beliefs = uncorrected(estimated)
     failed = ~beliefs.informative & mechanism.needs_estimate
     trains = ~failed | mechanism.fallback.trains
-    view = PrincipalView(labels, folds, beliefs, known, mechanism.learner, mechanism.l2, mechanism.gold, trains, rng)
+    view = PrincipalView(labels, folds, beliefs, known, mechanism.learner, mechanism.l2, mechanism.gold, trains, luck)
     rule, score = mechanism.reference, mechanism.score
     if mechanism.substitute is not None and failed.all() and rule.needs_features:
         references = mechanism.substitute.build(view)  # no machine is worth setting up

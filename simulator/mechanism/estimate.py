@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, bounded, ratio, shares_of
+from simulator.arrays import Bools, Floats, Ints, bounded, identity, ratio, shares_of
 from simulator.mechanism.confusion import confusion_from, honest, inverse_of, knowledge
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.moments import Moments, label_shares
@@ -33,7 +33,7 @@ class Beliefs:
     @cached_property
     def meaning(self) -> Floats:
         """[F, label, class]: the permutation as a matrix."""
-        return np.asarray(np.eye(self.prior.shape[1])[self.permutation])
+        return np.asarray(identity(self.prior.shape[1])[self.permutation])
 
     @cached_property
     def inverse(self) -> Floats:
@@ -55,10 +55,10 @@ def estimate(
     """Beliefs for every fold. A `prior` of None is estimated from triples."""
     others, classes = OthersLabels(labels, folds, gold), labels.classes
     pairs, permutation = others.pairs, orientation.find(others, prior)
-    meaning, informative = np.eye(classes)[permutation], agree_beyond_chance(pairs)
+    meaning, informative = identity(classes)[permutation], agree_beyond_chance(pairs)
     unpermuted = pairs.turned(meaning)
     believed = np.zeros((folds.count, classes)) + (1 / classes if prior is None else prior)
-    confusion = np.zeros(meaning.shape) + np.eye(classes)
+    confusion = np.zeros(meaning.shape) + identity(classes)
     if not informative.any():
         return Beliefs(believed, confusion, permutation, informative, unpermuted)
     covariance, shares = unpermuted.covariance, (label_shares(labels, folds)[:, None] @ meaning)[:, 0]
@@ -77,7 +77,7 @@ def estimate(
             if step and triples is not None:
                 guide += _triples_guide(triples, targets, believed, known) @ meaning
         confusion = confusion_from(covariance, shares, believed, pairs.count, guide)
-    confusion[~informative] = np.eye(classes)
+    confusion[~informative] = identity(classes)
     return Beliefs(believed, confusion, permutation, informative, unpermuted)
 
 
@@ -137,14 +137,14 @@ def _triples_guide(triples: Moments, targets: Floats, prior: Floats, known: Floa
 
 def uncorrected(beliefs: Beliefs) -> Beliefs:
     """Take the labels at face value. Nothing is estimated, so nothing falls back."""
-    identity = np.broadcast_to(np.eye(beliefs.prior.shape[1]), beliefs.confusion.shape)
-    return replace(beliefs, confusion=identity, informative=np.ones_like(beliefs.informative))
+    exact = np.broadcast_to(identity(beliefs.prior.shape[1]), beliefs.confusion.shape)
+    return replace(beliefs, confusion=exact, informative=np.ones_like(beliefs.informative))
 
 
 def told(beliefs: Beliefs, confusion: Floats) -> Beliefs:
     """Use the true confusion [F, K, K] of each fold's others, which also reveals whether they permute."""
     informative, permutation = np.ptp(confusion, axis=1).max(axis=1) > 1e-9, best_match(confusion)
-    identity = np.eye(confusion.shape[1])
-    turn = beliefs.meaning.mT @ identity[permutation]
-    confusion = np.where(informative[:, None, None], confusion @ identity[permutation], identity)
+    same = identity(confusion.shape[1])
+    turn = beliefs.meaning.mT @ same[permutation]
+    confusion = np.where(informative[:, None, None], confusion @ same[permutation], same)
     return Beliefs(beliefs.prior, confusion, permutation, informative, beliefs.pairs.turned(turn))

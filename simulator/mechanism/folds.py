@@ -57,7 +57,7 @@ class Folds:
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each example's row [N, K] times its own fold's matrix [F, K, K]."""
-        return self.tiles.gather(matrices[self.tiles.fold].mT @ self.tiles.lay(rows.T))
+        return self.tiles.gather(matrices[self.tiles.fold].mT @ self.tiles.lay(rows))
 
     def blocks(self) -> Iterator[tuple[slice, "Folds"]]:
         """The examples in stretches short enough for their [N, K] arrays to stay in cache."""
@@ -88,15 +88,18 @@ class Folds:
 
     @cached_property
     def tiles(self) -> Tiles:
-        return Tiles(self._order, self._sizes)
+        return Tiles(self.task, self._order, self._sizes)
 
     @cached_property
     def cells(self) -> Cells:
         bits = self.count.bit_length()
-        keys = (self.task << bits | self.fold).astype(np.min_scalar_type(-self.tasks << bits))  # narrow sorts faster
-        key, size = np.unique(keys, return_counts=True)
-        task = key.astype(int) >> bits
-        return Cells(task, key.astype(int) & ((1 << bits) - 1), (1 - size / self.per_task[task]).astype(np.float32))
+        # Narrow integers sort faster.
+        key = np.sort((self.task << bits | self.fold).astype(np.min_scalar_type(-self.tasks << bits))).astype(int)
+        size: Ints | int = 1
+        if (key[1:] == key[:-1]).any():
+            key, size = np.unique(key, return_counts=True)
+        task = key >> bits
+        return Cells(task, key & ((1 << bits) - 1), (1 - size / self.per_task[task]).astype(np.float32))
 
     @cached_property
     def overlap(self) -> Overlap:

@@ -10,9 +10,11 @@ from simulator.arrays import Floats, Ints, bounded, one_hot
 from simulator.mechanism import leave_out
 from simulator.mechanism.training_set import TrainingSet
 from simulator.registry import Part, Registry
+from simulator.world.randomness import Luck
 from simulator.world.tasks import standardise
 
 LANDMARKS = 100
+Design = Callable[[Floats, Luck], Floats]  # from features to rows, the last all ones
 # From stacks of the design's columns [P, D, n], and which of the wanted folds answers each [P], to logits [P, K, n].
 Predictor = Callable[[Ints, Floats], Floats]
 Model = Callable[[Floats], Floats]  # one fold's, from rows of features [n, D] to chances [n, K]
@@ -20,7 +22,7 @@ Model = Callable[[Floats], Floats]  # one fold's, from rows of features [n, D] t
 
 @dataclass(frozen=True)
 class Learner(Part):
-    design: Callable[[Floats, np.random.Generator], Floats]  # features to rows, the last all ones
+    design: Design
     fit: Callable[[TrainingSet], Predictor]
     default_l2: float = 0.01
 
@@ -33,7 +35,7 @@ def with_intercept(rows: Floats) -> Floats:
     return np.concatenate([rows, np.ones((1, rows.shape[1]))])
 
 
-def _linear_design(features: Floats, rng: np.random.Generator) -> Floats:
+def _linear_design(features: Floats, luck: Luck) -> Floats:
     rows = standardise(features)
     if len(rows) > rows.shape[1]:
         # Rotating into the span of the tasks changes no prediction, and bounds the Hessian's size.
@@ -41,11 +43,11 @@ def _linear_design(features: Floats, rng: np.random.Generator) -> Floats:
     return with_intercept(rows)
 
 
-def _kernel_design(features: Floats, rng: np.random.Generator) -> Floats:
+def _kernel_design(features: Floats, luck: Luck) -> Floats:
     """Nyström features of a Gaussian kernel with γ = 1/d."""
     rows = standardise(features)
     dimensions, tasks = rows.shape
-    landmarks = rng.choice(tasks, min(LANDMARKS, tasks), replace=False)
+    landmarks = luck().choice(tasks, min(LANDMARKS, tasks), replace=False)
     lengths = np.einsum("ij,ij->j", rows, rows)
     distances = lengths[landmarks, None] - 2 * rows[:, landmarks].T @ rows + lengths
     kernel = np.exp(-np.maximum(distances, 0) / max(dimensions, 1))
@@ -122,5 +124,5 @@ def from_estimator(estimator: Any, seed: int = 0) -> Learner:
         )
 
     return Learner(
-        repr(estimator), lambda features, rng: with_intercept(standardise(features)), fit, own_code=estimator
+        repr(estimator), lambda features, luck: with_intercept(standardise(features)), fit, own_code=estimator
     )

@@ -2,7 +2,6 @@
 
 from collections import deque
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -18,19 +17,21 @@ _MOST_WEIGHTS = 2500  # beyond that, among many classes, the Hessian is too larg
 _SHARED_STEPS = 60
 _MEMORY = 4
 
-Pair = tuple[Floats, Floats, Floats]  # a step, the change of gradient, and 1 / their product
+Pair = tuple[Floats, Floats, Floats]  # a step over its curvature, the step, and the change of gradient
 
 
 def solve(data: TrainingSet) -> Floats:
     """Weights [R, K − 1, D] for the wanted folds."""
     design, folds, penalty, whole_pull = data.design, data.folds, data.penalty, data.pull()
-    counts, pull, means = folds.per_task, whole_pull[:, 1:], whole_pull[:, :, -1].mean(axis=0)
+    counts, pull, mean = folds.per_task, whole_pull[:, 1:], whole_pull.sum(axis=0) / len(whole_pull)
     centre: Floats = np.zeros(pull.shape[1:])
-    centre[:, -1] = np.log(means[1:] / means[0])
+    centre[:, -1] = np.log(mean[1:, -1] / mean[0, -1])
     weights, unfinished = pull.copy(), list(range(len(pull)))
     if len(pull) > 1:
-        share = counts / counts.sum()
-        centre = logistic.fit(design, share, pull.mean(axis=0), penalty, centre, 0.05)
+        share, apart = counts / len(folds.task), pull - mean[1:]
+        # The centre need be only nearer to the folds' middle than they are to each other.
+        near = 0.5 * (np.vdot(apart, apart) / len(pull)) ** 0.5
+        centre = logistic.fit(design, share, mean[1:], penalty, centre, 0.05, near)
         if len(centre) == 1 or centre.size <= _MOST_WEIGHTS:
             chances = logistic.chances_of(centre @ design)
             gradients = _Gradients(data, pull, centre, chances)
@@ -55,7 +56,7 @@ class _Gradients:
         at_centre = (data.means(lambda span: pick(chances.T, folds.task[span])) - pull).reshape(rows, -1)
         self.at_centre: Floats = at_centre + self.shrinking @ centre.ravel()
         # Of two classes, a chance is ½ + ½·tanh(½·logit), which is twice as quick as by exp.
-        self.squash, self.scale = (_tanh, 0.5) if len(centre) == 1 else (_softmax, 1.0)
+        self.scale = 0.5 if len(centre) == 1 else 1.0
         level = (2 * chances - 1 if len(centre) == 1 else chances).astype(np.float32)[:, None]
         self.sizes = folds.size_of_others[wanted, None] / self.scale
         task, row, kept = cells.task, cells.fold, cells.kept
@@ -79,23 +80,17 @@ class _Gradients:
         total = np.zeros(by_class.shape)
         for columns, weighted, level, own, kept in self.blocks:
             change = (by_class @ columns).reshape(others, rows, -1)
-            self.squash(change)
+            if others == 1:
+                np.tanh(change, out=change)
+            else:
+                np.exp(change, out=change)
+                change /= change.sum(axis=0) + 1
             change -= level
             for k in range(others):
                 change[k].ravel()[own] *= kept
             total += change.reshape(len(total), -1) @ weighted
         moved = total.reshape(others, rows, size).swapaxes(0, 1).reshape(rows, -1) / self.sizes
         return np.asarray(self.at_centre + moved + shifts @ self.shrinking)
-
-
-def _tanh(values: Any) -> None:
-    np.tanh(values, out=values)
-
-
-def _softmax(logits: Any) -> None:
-    """Turn logits [K − 1, R, n] into chances, in place."""
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=0) + 1
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a fold that overflows has strayed, and is solved alone
@@ -107,29 +102,32 @@ def _together(gradients: _Gradients, hessian: Floats) -> tuple[Floats, list[int]
     shifts, strayed, history = np.zeros(step.shape), np.zeros(len(step), dtype=bool), deque[Pair](maxlen=_MEMORY)
     too_far, longest = min(10 * np.abs(step).max(), 100.0) + _TOLERANCE, 0.0
     for _ in range(_SHARED_STEPS):
-        size = np.abs(step).max(axis=1, keepdims=True)
-        strayed |= ~(size[:, 0] <= too_far)
-        step[strayed] = size[strayed] = 0
+        size = np.abs(step).max(axis=1)
+        last, longest = longest, float(size.max())
+        if not longest <= too_far:
+            strayed |= ~(size <= too_far)
+            step[strayed] = size[strayed] = 0
+            longest = float(size.max())
         shifts -= step
-        last, longest = longest, size.max()
         # A somewhat longer step is also the last, if steps are shrinking fast enough.
         if longest < _TOLERANCE or (longest < 5 * _TOLERANCE and longest**2 < 0.1 * _TOLERANCE * last):
-            return shifts, np.flatnonzero(strayed).tolist()
+            return shifts, strayed.nonzero()[0].tolist()
         previous, gradient = gradient, gradients(shifts)
         change = previous - gradient
-        curvature = np.vecdot(step, change)[:, None]
+        curvature = np.vecdot(step, change)
         # A step at the level of rounding says nothing about curvature.
-        history.append((step, change, 1 / np.where((size > 0.1 * _TOLERANCE) & (curvature > 0), curvature, np.inf)))
+        curvature[(size <= 0.1 * _TOLERANCE) | (curvature <= 0)] = np.inf
+        history.append((step / curvature[:, None], step, change))
         step = _direction(gradient, inverse, history)
-    return shifts, np.flatnonzero(strayed | (size[:, 0] >= _TOLERANCE)).tolist()
+    return shifts, np.flatnonzero(strayed | (size >= _TOLERANCE)).tolist()
 
 
 def _direction(gradient: Floats, inverse: Floats, history: deque[Pair]) -> Floats:
     direction, parts = gradient, []
-    for step, change, scale in reversed(history):
-        parts.append(scale * np.vecdot(step, direction)[:, None])
+    for scaled, _, change in reversed(history):
+        parts.append(np.vecdot(scaled, direction)[:, None])
         direction = direction - parts[-1] * change
     direction = direction @ inverse
-    for (step, change, scale), part in zip(history, reversed(parts), strict=True):
-        direction += (part - scale * np.vecdot(change, direction)[:, None]) * step
+    for (scaled, step, change), part in zip(history, reversed(parts), strict=True):
+        direction += part * step - np.vecdot(change, direction)[:, None] * scaled
     return direction

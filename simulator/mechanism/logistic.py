@@ -7,7 +7,7 @@ with the penalty ½ Σ penalty·w².
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, identity
 
 _MOST_FOR_NEWTON = 128  # weights; beyond that a Hessian costs more than the steps that it saves
 _MOST_STRETCH = 3.0
@@ -25,8 +25,10 @@ def chances_of(logits: Floats) -> Floats:
 
 def shrinkage(others: int, penalty: Floats) -> Floats:
     """The penalty's Hessian, whose product with flattened weights is its gradient. It is never quite singular."""
-    coupling = 2 * np.eye(others) - 2 / (others + 1)
-    return (coupling[:, None, :, None] * np.diag(penalty + 1e-12)[:, None, :]).reshape(others * len(penalty), -1)
+    coupling = 2 * identity(others) - 2 / (others + 1)
+    return (coupling[:, None, :, None] * (identity(len(penalty)) * (penalty + 1e-12))[:, None]).reshape(
+        others * len(penalty), -1
+    )
 
 
 def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:
@@ -45,13 +47,17 @@ def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:
     return hessian
 
 
-def fit(design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float) -> Floats:
-    """Weights [K − 1, D]."""
+def fit(
+    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float, flat: float = 0.0
+) -> Floats:
+    """Weights [K − 1, D], once their steps are below `tolerance` or their gradient is below `flat`."""
     solver = _newton if len(start) == 1 or start.size <= _MOST_FOR_NEWTON else _quasi_newton
-    return solver(design, share, pull, penalty, start, tolerance)
+    return solver(design, share, pull, penalty, start, tolerance, flat)
 
 
-def _newton(design: Floats, share: Floats, pull: Floats, penalty: Floats, weights: Floats, tolerance: float) -> Floats:
+def _newton(
+    design: Floats, share: Floats, pull: Floats, penalty: Floats, weights: Floats, tolerance: float, flat: float
+) -> Floats:
     """Damped: soft targets leave [0, 1], so full steps can diverge."""
     shrinking = shrinkage(len(weights), penalty)
 
@@ -61,6 +67,8 @@ def _newton(design: Floats, share: Floats, pull: Floats, penalty: Floats, weight
 
     gradient, chances = evaluate(weights)
     for number in range(200):
+        if gradient @ gradient < flat**2:
+            break
         step = np.linalg.solve(hessian_at(design, share, chances) + shrinking, gradient).reshape(weights.shape)
         if np.abs(step).max() < tolerance * max(1.0, 1e-3 * np.abs(weights).max()):
             return weights - step
@@ -86,7 +94,7 @@ def _newton(design: Floats, share: Floats, pull: Floats, penalty: Floats, weight
 
 
 def _quasi_newton(
-    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float
+    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float, flat: float
 ) -> Floats:
     from scipy.optimize import minimize
 

@@ -50,7 +50,7 @@ class WorkerTariff:
                 facts.matching,
             )
         # Only the tasks decide the halves, so a worker's name does not.
-        order = np.argsort(unit + 0.5 * facts.view.rng.random(labels.tasks)[labels.task[self._label]])
+        order = np.argsort(unit + 0.5 * facts.view.luck().random(labels.tasks)[labels.task[self._label]])
         self._half = 2 * unit
         self._half[order] += (np.arange(len(order)) - np.searchsorted(unit[order], unit[order])) % 2
 

@@ -10,7 +10,7 @@ _SLACK = 1.25  # a fold with up to this many times the mean number of examples f
 class Tiles:
     """P rows of equal width, each holding examples of one fold. A fold's last row is padded."""
 
-    def __init__(self, order: Ints, sizes: Ints) -> None:
+    def __init__(self, task: Ints, order: Ints, sizes: Ints) -> None:
         """`order` lists the N examples fold by fold, and `sizes` [F] counts them."""
         self._count, self._used = len(sizes), sizes.nonzero()[0]
         width = max(min(sizes.max(), int(_SLACK * len(order) / max(len(self._used), 1))), 1)
@@ -20,12 +20,20 @@ class Tiles:
         # Each row has what its fold's earlier rows left over.
         left = (sizes + first * width)[self.fold] - np.arange(0, width * len(self.fold), width)
         self.filled = np.arange(width) < left[:, None]
-        self.example, self._place = np.zeros(self.filled.shape, dtype=int), np.empty_like(order)
-        self.example[self.filled], self._place[order] = order, self.filled.ravel().nonzero()[0]
+        self._example, self._place = np.zeros(self.filled.shape, dtype=int), np.empty_like(order)
+        self._example[self.filled], self._place[order] = order, self.filled.ravel().nonzero()[0]
+        self._task = task
+        self._design = self._columns = np.empty(0)
 
-    def lay(self, columns: Floats, of_example: Ints | None = None) -> Floats:
-        """[P, J, width], from a column for each example [J, N], or from columns and each example's choice of them."""
-        return columns.take(self.example if of_example is None else of_example[self.example], axis=1).swapaxes(0, 1)
+    def lay(self, rows: Floats) -> Floats:
+        """From [N, J] to [P, J, width]."""
+        return rows.T.take(self._example, axis=1).swapaxes(0, 1)
+
+    def columns(self, design: Floats) -> Floats:
+        """[P, D, width]: each example's column of the design [D, T]. Training and predicting ask for the same."""
+        if design is not self._design:
+            self._design, self._columns = design, design.take(self._task[self._example], axis=1).swapaxes(0, 1)
+        return self._columns
 
     def gather(self, laid: Floats) -> Floats:
         """From [P, J, width] back to [N, J]."""

@@ -27,7 +27,8 @@ class Machines:
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""
-        return folds.tiles.gather(self._on(folds.tiles.fold, folds.tiles.lay(self.design, folds.task)))
+        blocks = (some.tiles for _, some in folds.blocks())
+        return np.concatenate([tiles.gather(self._on(tiles.fold, tiles.columns(self.design))) for tiles in blocks])
 
     def _on(self, fold: Ints, columns: Floats) -> Floats:
         """[P, K, n], from columns [P, D, n] and the fold that is to answer each stack of them."""
@@ -86,6 +87,6 @@ def train_on_all(
 
 def held_out(features: Floats, learner: Learner, l2: float, rng: np.random.Generator) -> Callable[[Floats], Floats]:
     """A function from each task's chances [T, K] to its logits by a machine trained on the other nine tenths."""
-    design, tasks = learner.design(features, rng), np.arange(features.shape[1])
+    design, tasks = learner.design(features, lambda: rng), np.arange(features.shape[1])
     folds = Folds(tasks, tasks % _TASK_FOLDS, len(tasks), min(_TASK_FOLDS, len(tasks)))
     return lambda chances: train(design, folds, chances, learner, l2).on_own(folds)

@@ -31,8 +31,8 @@ class TrainingSet:
         folds, own = self.folds, np.zeros(())
         for span, some in folds.blocks():
             tiles = some.tiles
-            laid = tiles.lay(terms(span).T) * tiles.filled[:, None]
-            own = own + tiles.by_fold(laid @ tiles.lay(self.design, some.task).mT)
+            laid = tiles.lay(terms(span)) * tiles.filled[:, None]
+            own = own + tiles.by_fold(laid @ tiles.columns(self.design).mT)
         return np.asarray((own.sum(axis=0) - own[self.wanted]) / folds.size_of_others[self.wanted, None, None])
 
     def pull(self) -> Floats:

@@ -1,17 +1,17 @@
 """What the principal has to go on in one batch."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, one_hot
 from simulator.mechanism.estimate import Beliefs
 from simulator.mechanism.folds import Folds
-from simulator.mechanism.learners import Learner
+from simulator.mechanism.learners import Design, Learner
 from simulator.mechanism.train import Machines, train
 from simulator.world.labels import NO_GOLD, Gold, Labels
+from simulator.world.randomness import Luck
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Knowledge:
     model_confidence: Floats | None = None
     # Draws the tasks to audit by their chances [T], and buys their truth.
     audit: Callable[[Floats], Gold] | None = None
+    designs: dict[Design, Floats] = field(default_factory=dict, init=False)  # kept for every batch on these tasks
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,15 @@ class PrincipalView:
     l2: float
     gold_budget: int
     trains: Bools  # [F]: the folds whose machine will be used
-    rng: np.random.Generator
+    luck: Luck
 
-    @cached_property
+    @property
     def design(self) -> Floats:
-        features = self.known.features
-        return self.learner.design(np.empty((0, self.labels.tasks)) if features is None else features, self.rng)
+        known, design = self.known, self.learner.design
+        if design not in known.designs:
+            features = np.empty((0, self.labels.tasks)) if known.features is None else known.features
+            known.designs[design] = design(features, self.luck)
+        return known.designs[design]
 
     def machines(self, among: Bools | None = None) -> Machines:
         """Trained on others' labels, or on those of them that are picked [L]."""

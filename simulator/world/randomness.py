@@ -1,8 +1,11 @@
 """Random streams keyed by purpose, so that results do not depend on how work is split."""
 
+from collections.abc import Callable
 from enum import IntEnum
 
 import numpy as np
+
+Luck = Callable[[], np.random.Generator]  # a stream that is started only if it is needed, since starting takes time
 
 
 class Purpose(IntEnum):

@@ -36,7 +36,7 @@ def trained(labels, features, learner, most=100, l2=0.01, corrected=True):
     folds = Folds.by_worker(labels, most)
     prior = np.array([0.36, 0.64]) if labels.classes == 2 else labels.one_hot.mean(axis=0)
     targets = estimate(labels, folds, prior).targets if corrected else None
-    design = learner.design(features, np.random.default_rng(0))
+    design = learner.design(features, lambda: np.random.default_rng(0))
     return folds, targets, train(design, folds, labels.one_hot, learner, l2, targets)
 
 
@@ -116,7 +116,7 @@ def test_ridge_equals_scikit_learn_even_with_more_features_than_tasks(features):
 
 def test_kernel_features_reproduce_the_gaussian_kernel_when_every_task_is_a_landmark():
     features = np.random.default_rng(0).standard_normal((4, 60))
-    rows = LEARNERS["kernel"].design(features, np.random.default_rng(0))[:-1]
+    rows = LEARNERS["kernel"].design(features, lambda: np.random.default_rng(0))[:-1]
     assert rows.T @ rows == pytest.approx(rbf_kernel(standardise(features).T, gamma=1 / 4), abs=1e-7)
 
 
