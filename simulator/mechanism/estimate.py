@@ -92,13 +92,14 @@ def agree_beyond_chance(pairs: Moments) -> Bools:
     """A one-sided test at 1%. Without it, pure noise would pass for knowledge of order N^−¼."""
     first, second = pairs.joint.sum(axis=2), pairs.joint.sum(axis=1)
     chance = np.vecdot(first, second)
+    beyond = pairs.joint.trace(axis1=1, axis2=2) - chance
+    if beyond.max() <= 0:
+        return np.zeros(len(beyond), dtype=bool)
     deviation = np.sqrt(np.maximum(chance + chance**2 - np.vecdot(first * second, first + second), 0))
     # Among many classes a match is rare, so the count of matches is skewed (Cornish and Fisher's correction).
     skew = ratio(np.maximum(1 - 2 * chance, 0), np.sqrt(pairs.count * chance * np.abs(1 - chance)))
-    beyond = np.trace(pairs.joint, axis1=1, axis2=2) - chance
-    return np.asarray(
-        beyond * np.sqrt(pairs.count) > (ONE_PERCENT + (ONE_PERCENT**2 - 1) * skew / 6) * deviation + 1e-12
-    )
+    bar = ONE_PERCENT + (ONE_PERCENT**2 - 1) / 6 * skew
+    return np.asarray(beyond * np.sqrt(pairs.count) > bar * deviation + 1e-12)
 
 
 def prior_from_skew(third_moment: Floats, variance: Floats) -> Floats:

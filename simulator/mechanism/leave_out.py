@@ -1,6 +1,5 @@
 """The softmax regressions of all folds at once. They differ little, so they share a start and its Hessian."""
 
-from collections import deque
 from itertools import pairwise
 
 import numpy as np
@@ -15,9 +14,6 @@ _TOLERANCE = 1e-5
 _BLOCK = 50_000  # entries held at once: they stay in cache
 _MOST_WEIGHTS = 2500  # beyond that, among many classes, the Hessian is too large to share
 _SHARED_STEPS = 60
-_MEMORY = 4
-
-Pair = tuple[Floats, Floats, Floats]  # a step over its curvature, the step, and the change of gradient
 
 
 def solve(data: TrainingSet) -> Floats:
@@ -30,7 +26,7 @@ def solve(data: TrainingSet) -> Floats:
     if len(pull) > 1:
         share, apart = counts / len(folds.task), pull - mean[1:]
         # The centre need be only nearer to the folds' middle than they are to each other.
-        near = 0.5 * (np.vdot(apart, apart) / len(pull)) ** 0.5
+        near = 0.25 * (np.vdot(apart, apart) / len(pull)) ** 0.5
         centre = logistic.fit(design, share, mean[1:], penalty, centre, 0.05, near)
         if len(centre) == 1 or centre.size <= _MOST_WEIGHTS:
             chances = logistic.chances_of(centre @ design)
@@ -52,82 +48,68 @@ class _Gradients:
     def __init__(self, data: TrainingSet, pull: Floats, centre: Floats, chances: Floats) -> None:
         design, folds, wanted = data.design, data.folds, data.wanted
         counts, cells, rows = folds.per_task, folds.cells, len(wanted)
-        self.centre, self.shrinking = centre, logistic.shrinkage(len(centre), data.penalty)
+        self.centre, self.others = centre.ravel(), len(centre)
+        self.shrinking = logistic.shrinkage(self.others, data.penalty)
         at_centre = (data.means(lambda span: pick(chances.T, folds.task[span])) - pull).reshape(rows, -1)
-        self.at_centre: Floats = at_centre + self.shrinking @ centre.ravel()
-        # Of two classes, a chance is ½ + ½·tanh(½·logit), which is twice as quick as by exp.
-        self.scale = 0.5 if len(centre) == 1 else 1.0
-        level = (2 * chances - 1 if len(centre) == 1 else chances).astype(np.float32)[:, None]
-        self.sizes = folds.size_of_others[wanted, None] / self.scale
+        self.at_centre: Floats = at_centre + self.shrinking @ self.centre
+        self.sizes = folds.size_of_others[wanted, None]
         task, row, kept = cells.task, cells.fold, cells.kept
         if rows < folds.count:
             inside = np.isin(row, wanted)
             task, row, kept = task[inside], wanted.searchsorted(row[inside]), kept[inside]
-        columns = design.astype(np.float32)
+        columns, level = design.astype(np.float32), chances.astype(np.float32)
+        if self.others == 1:  # a chance is ½ + ½·tanh(½·logit), which takes half the time of exp
+            columns, level = columns / np.float32(2), 2 * level - 1
         weighted = (columns * counts.astype(np.float32)).T
-        edges = [*range(0, len(counts), max(128, _BLOCK // (rows * len(centre)))), len(counts)]
+        edges = [*range(0, len(counts), max(128, _BLOCK // (rows * self.others))), len(counts)]
         self.blocks = []
         for (start, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges).tolist()), strict=True):
             t, own = slice(start, stop), slice(*span)
-            places = row[own] * (stop - start) + (task[own] - start)
-            self.blocks.append((columns[:, t], weighted[t], level[..., t], places, kept[own]))
+            places = row[own] * (self.others * (stop - start)) + (task[own] - start)
+            self.blocks.append((columns[:, t], weighted[t], level[:, t], places, kept[own]))
 
     def __call__(self, shifts: Floats) -> Floats:
         """The gradients at centre + shifts, both [R, (K − 1)·D]."""
-        rows, (others, size) = len(shifts), self.centre.shape
-        weights = (self.centre + shifts.reshape(rows, others, size)) * self.scale
-        by_class = weights.swapaxes(0, 1).reshape(-1, size).astype(np.float32)
-        total = np.zeros(by_class.shape)
+        weights = (self.centre + shifts).astype(np.float32).reshape(len(shifts) * self.others, -1)
+        total = np.zeros(weights.shape)
         for columns, weighted, level, own, kept in self.blocks:
-            change = (by_class @ columns).reshape(others, rows, -1)
-            if others == 1:
+            flat = weights @ columns
+            change = flat.reshape(len(shifts), *level.shape)
+            if self.others == 1:
                 np.tanh(change, out=change)
             else:
                 np.exp(change, out=change)
-                change /= change.sum(axis=0) + 1
+                change /= change.sum(axis=1, keepdims=True) + 1
             change -= level
-            for k in range(others):
-                change[k].ravel()[own] *= kept
-            total += change.reshape(len(total), -1) @ weighted
-        moved = total.reshape(others, rows, size).swapaxes(0, 1).reshape(rows, -1) / self.sizes
-        return np.asarray(self.at_centre + moved + shifts @ self.shrinking)
+            for k in range(self.others):
+                flat[k:].ravel()[own] *= kept
+            total += flat @ weighted
+        return np.asarray(self.at_centre + total.reshape(shifts.shape) / self.sizes + shifts @ self.shrinking)
 
 
-@np.errstate(over="ignore", invalid="ignore")  # a fold that overflows has strayed, and is solved alone
+@np.errstate(all="ignore")  # a fold that overflows has strayed, and is solved alone
 def _together(gradients: _Gradients, hessian: Floats) -> tuple[Floats, list[int]]:
-    """L-BFGS for all folds' shifts from the centre. Also lists the folds that it did not finish."""
-    inverse = np.asarray(np.linalg.inv(hessian), dtype=float)
-    gradient = gradients.at_centre
-    step: Floats = gradient @ inverse
-    shifts, strayed, history = np.zeros(step.shape), np.zeros(len(step), dtype=bool), deque[Pair](maxlen=_MEMORY)
+    """Broyden's method for all folds' shifts from the centre. Also lists the folds that it did not finish."""
+    inverse = np.linalg.inv(hessian)
+    step: Floats = gradients.at_centre @ inverse
+    shifts, strayed = np.zeros(step.shape), np.zeros(len(step), dtype=bool)
+    updates: list[tuple[Floats, Floats]] = []  # each multiplies a fold's inverse Hessian by 1 + u·vᵀ
     too_far, longest = min(10 * np.abs(step).max(), 100.0) + _TOLERANCE, 0.0
     for _ in range(_SHARED_STEPS):
-        size = np.abs(step).max(axis=1)
-        last, longest = longest, float(size.max())
+        last, longest = longest, float(np.abs(step).max())
         if not longest <= too_far:
-            strayed |= ~(size <= too_far)
-            step[strayed] = size[strayed] = 0
-            longest = float(size.max())
+            strayed |= ~(np.abs(step).max(axis=1) <= too_far)
+            step[strayed] = 0
+            longest = float(np.abs(step).max())
         shifts -= step
         # A somewhat longer step is also the last, if steps are shrinking fast enough.
         if longest < _TOLERANCE or (longest < 5 * _TOLERANCE and longest**2 < 0.1 * _TOLERANCE * last):
             return shifts, strayed.nonzero()[0].tolist()
-        previous, gradient = gradient, gradients(shifts)
-        change = previous - gradient
-        curvature = np.vecdot(step, change)
+        plain = gradients(shifts) @ inverse
+        for u, v in updates:
+            plain += u * np.vecdot(v, plain)[:, None]
         # A step at the level of rounding says nothing about curvature.
-        curvature[(size <= 0.1 * _TOLERANCE) | (curvature <= 0)] = np.inf
-        history.append((step / curvature[:, None], step, change))
-        step = _direction(gradient, inverse, history)
-    return shifts, np.flatnonzero(strayed | (size >= _TOLERANCE)).tolist()
-
-
-def _direction(gradient: Floats, inverse: Floats, history: deque[Pair]) -> Floats:
-    direction, parts = gradient, []
-    for scaled, _, change in reversed(history):
-        parts.append(np.vecdot(scaled, direction)[:, None])
-        direction = direction - parts[-1] * change
-    direction = direction @ inverse
-    for (scaled, step, change), part in zip(history, reversed(parts), strict=True):
-        direction += part * step - np.vecdot(change, direction)[:, None] * scaled
-    return direction
+        v = step / (np.vecdot(step, step) + (0.1 * _TOLERANCE) ** 2)[:, None]
+        step = plain / (1 - np.vecdot(v, plain))[:, None]
+        updates.append((step, v))
+    return shifts, np.flatnonzero(strayed | ~(np.abs(step).max(axis=1) < _TOLERANCE)).tolist()

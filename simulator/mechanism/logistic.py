@@ -34,14 +34,17 @@ def shrinkage(others: int, penalty: Floats) -> Floats:
 def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:
     """Without the penalty's."""
     others, size = len(chances), len(design)
-    hessian, alone = np.zeros((others * size,) * 2), np.zeros((others, size, size))
+    alone: Floats = np.zeros((others, size, size))
     spread, width = share * chances * (1 - chances), max(1024, _BLOCK // (others * size))
-    for start in range(0, len(share), width):
-        part = slice(start, start + width)
+    parts = [slice(start, start + width) for start in range(0, len(share), width)]
+    for part in parts:
         alone += (spread[:, None, part] * design[:, part]) @ design[:, part].T
-        if others > 1:
-            rows = ((chances[:, part] * np.sqrt(share[part]))[:, None] * design[:, part]).reshape(others * size, -1)
-            hessian -= rows @ rows.T
+    if others == 1:
+        return np.asarray(alone[0])
+    hessian = np.zeros((others * size,) * 2)
+    for part in parts:
+        rows = ((chances[:, part] * np.sqrt(share[part]))[:, None] * design[:, part]).reshape(others * size, -1)
+        hessian -= rows @ rows.T
     for k in range(others):
         hessian.reshape(others, size, others, size)[k, :, k] = alone[k]
     return hessian
@@ -66,7 +69,7 @@ def _newton(
         return ((share * chances) @ design.T - pull).ravel() + shrinking @ at.ravel(), chances
 
     gradient, chances = evaluate(weights)
-    for number in range(200):
+    for number in range(1000):
         if gradient @ gradient < flat**2:
             break
         step = np.linalg.solve(hessian_at(design, share, chances) + shrinking, gradient).reshape(weights.shape)
