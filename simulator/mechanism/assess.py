@@ -1,11 +1,11 @@
 """The principal's procedure: estimate, train, compare, score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from simulator import limits
-from simulator.arrays import Bools, Floats, likeliest
+from simulator.arrays import Bools, Floats
 from simulator.mechanism.estimate import Beliefs, estimate, told, uncorrected
 from simulator.mechanism.facts import Facts
 from simulator.mechanism.folds import Folds
@@ -96,14 +96,14 @@ def assess(
     rule, score = mechanism.reference, mechanism.score
     if mechanism.substitute is not None and failed.all() and rule.needs_features:
         references = mechanism.substitute.build(view)  # no machine is worth setting up
-        references = replace(references, machine=likeliest(references.votes))
     else:
         references = ((score.undoes_errors and rule.with_errors) or rule.build)(view)
         failed |= references.failed
         if mechanism.substitute is not None and failed.any():
             references = references.replaced(failed[folds.fold], mechanism.substitute.build(view))
     fell_back = np.full(labels.workers, failed.all())
-    fell_back[labels.worker] = failed[folds.fold]
+    if not fell_back[0] and failed.any():
+        fell_back[labels.worker] = failed[folds.fold]
     paid = ~fell_back | (mechanism.fallback.pays and not score.undoes_errors)
     facts = Facts(view, references)
     return Assessment(estimated, references, tariff_for(score, facts, paid), fell_back, lowest_scores(score, facts))

@@ -21,7 +21,7 @@ class Facts:
 
     def __init__(self, view: PrincipalView, references: References) -> None:
         self.view, self.references, self.classes = view, references, view.labels.classes
-        self.scorable: Ints = np.flatnonzero(references.count != 0)
+        self.scorable: Ints = (references.count != 0).nonzero()[0]
         self.worker, self.task = self._of_scorable(view.labels.worker), self._of_scorable(view.labels.task)
         self.fold, self.count = self._of_scorable(view.folds.fold), self._of_scorable(references.count)
         self.per_worker = totals(self.worker, None, view.labels.workers)

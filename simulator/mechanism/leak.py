@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, ratio, row_totals
+from simulator.arrays import Floats, Ints, pick, ratio, row_totals
 from simulator.mechanism.references import References
 from simulator.world.labels import Labels
 
@@ -11,11 +11,11 @@ MOST_CLASSES = 32  # the table has K³ cells, which no simulation could fill bey
 
 def leak_counts(labels: Labels, references: References, truth: Ints, copies: int) -> Floats:
     """Counts of (worker, peer) pairs by [truth, the reference's top class and its votes, the peer's label]."""
-    shared, classes = np.flatnonzero((labels.per_task[labels.task] > 1) & (references.count > 0)), labels.classes
-    votes = references.votes[shared]
-    strength = np.clip(np.minimum(votes.max(axis=1), references.count[shared]).round().astype(int), 1, copies) - 1
+    shared, classes = ((labels.per_task[labels.task] > 1) & (references.count > 0)).nonzero()[0], labels.classes
+    votes = pick(references.votes, shared)
+    strength = np.minimum(votes.max(axis=1), references.count[shared]).round().clip(1, copies).astype(int) - 1
     cell = (truth[labels.task[shared]] * classes + votes.argmax(axis=1)) * copies + strength
-    return row_totals(cell, labels.peers()[shared], classes**2 * copies).reshape(classes, -1, classes)
+    return row_totals(cell, labels.peers(shared), classes**2 * copies).reshape(classes, -1, classes)
 
 
 def leak_bits(counts: Floats) -> float:

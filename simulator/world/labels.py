@@ -37,7 +37,7 @@ class Labels:
         """[L, K]"""
         return one_hot(self.value, self.classes)
 
-    def peers(self, span: slice = slice(None)) -> Floats:
+    def peers(self, span: slice | Ints = slice(None)) -> Floats:
         """[L, K]: what the other workers on each label's task said."""
         return pick(self.counts, self.task[span]) - one_hot(self.value[span], self.classes)
 
