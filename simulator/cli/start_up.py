@@ -15,9 +15,9 @@ def tune_process() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads are never used, and would spin
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can use again what Arrow frees
-    # These two load Mesa's spaces, and with them SciPy and NetworkX, none of which a simulation needs.
-    postpone("mesa")
-    postpone("mesa.experimental")
+    # A simulation needs none of Mesa's spaces, which bring SciPy and NetworkX, and none of joblib but its pool.
+    for package in ("mesa", "mesa.experimental", "joblib"):
+        postpone(package)
 
 
 def postpone(name: str) -> None:
