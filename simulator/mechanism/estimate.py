@@ -24,7 +24,11 @@ class Beliefs:
     confusion: Floats  # [F, truth, label]; the identity where there is no estimate
     permutation: Ints  # [F, K]: the class that each label stands for
     informative: Bools  # [F]
-    pairs: Moments  # of two labels of a task
+    raw_pairs: Moments  # of two labels of a task, as they were given
+
+    @cached_property
+    def pairs(self) -> Moments:
+        return self.raw_pairs.turned(self.meaning)
 
     @cached_property
     def permuted(self) -> Bools:
@@ -55,13 +59,14 @@ def estimate(
     """Beliefs for every fold. A `prior` of None is estimated from triples."""
     others, classes = OthersLabels(labels, folds, gold), labels.classes
     pairs, permutation = others.pairs, orientation.find(others, prior)
-    meaning, informative = identity(classes)[permutation], agree_beyond_chance(pairs)
-    unpermuted = pairs.turned(meaning)
-    believed = np.zeros((folds.count, classes)) + (1 / classes if prior is None else prior)
-    confusion = np.zeros(meaning.shape) + identity(classes)
+    informative = agree_beyond_chance(pairs)
+    believed = np.full((folds.count, classes), 1 / classes if prior is None else prior)
+    confusion = identity(classes)[None].repeat(folds.count, axis=0)
+    blank = Beliefs(believed, confusion, permutation, informative, pairs)
     if not informative.any():
-        return Beliefs(believed, confusion, permutation, informative, unpermuted)
-    covariance, shares = unpermuted.covariance, (label_shares(labels, folds)[:, None] @ meaning)[:, 0]
+        return blank
+    meaning = blank.meaning
+    covariance, shares = blank.pairs.covariance, (label_shares(labels, folds)[:, None] @ meaning)[:, 0]
     # Two classes leave no rotation to settle, and their prior needs no second look.
     targets, triples = meaning, others.triples if prior is None or classes > 2 else None
     for step in range(1 + _REFINEMENTS * (triples is not None and classes > 2)):
@@ -78,7 +83,7 @@ def estimate(
                 guide += _triples_guide(triples, targets, believed, known) @ meaning
         confusion = confusion_from(covariance, shares, believed, pairs.count, guide)
     confusion[~informative] = identity(classes)
-    return Beliefs(believed, confusion, permutation, informative, unpermuted)
+    return Beliefs(believed, confusion, permutation, informative, pairs)
 
 
 def estimate_from_all(
@@ -146,6 +151,5 @@ def told(beliefs: Beliefs, confusion: Floats) -> Beliefs:
     """Use the true confusion [F, K, K] of each fold's others, which also reveals whether they permute."""
     informative, permutation = np.ptp(confusion, axis=1).max(axis=1) > 1e-9, best_match(confusion)
     same = identity(confusion.shape[1])
-    turn = beliefs.meaning.mT @ same[permutation]
     confusion = np.where(informative[:, None, None], confusion @ same[permutation], same)
-    return Beliefs(beliefs.prior, confusion, permutation, informative, beliefs.pairs.turned(turn))
+    return Beliefs(beliefs.prior, confusion, permutation, informative, beliefs.raw_pairs)
