@@ -34,7 +34,7 @@ def _libraries(modules: int) -> Any:
 
 
 def all_cores() -> int:
-    from joblib.externals.loky import cpu_count
+    from joblib import cpu_count
 
     return int(cpu_count())
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import simulator
 from simulator.cli import options as o
+from simulator.cli.start_up import no_collection, postpone
 from simulator.report.printable import printable
 from simulator.store.result import Result
 
@@ -43,6 +44,9 @@ class Session:
         """Run the study of that name, and deliver its result."""
         from simulator.store.lock import holding
 
+        if not self.plugin:
+            # Mesa loads its spaces, and SciPy loads NumPy's tools. They are slow, and no study uses them.
+            postpone("mesa", "mesa.experimental", "numpy.f2py", "numpy.testing")
         folder, resumable = self.folder(command, scenario.name), command == "sweep"
         writes_as_it_goes = resumable and not options["dry_run"]
         with holding(folder) if writes_as_it_goes else nullcontext():
@@ -69,10 +73,12 @@ class Session:
         check_folder(folder, command)
         return folder
 
+    @no_collection()
     def prepare(self) -> None:
         """Load what delivering needs. Done while the jobs run, this spares a core from idling afterwards."""
-        for module in ("pandas", "scipy.special", "simulator.report.page", "simulator.report.terminal"):
+        for module in ("pandas", "scipy.special", "simulator.report.terminal"):
             import_module(module)
+        import_module("simulator.report.page").template("page.html")
         if not self.no_plots:
             import_module("simulator.report.figures.rendering").warm_up()
 

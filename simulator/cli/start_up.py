@@ -6,7 +6,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec, module_from_spec
+from typing import Any
 
 
 def tune_process() -> None:
@@ -15,34 +17,31 @@ def tune_process() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads are never used, and would spin
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can use again what Arrow frees
-    # A simulation needs none of Mesa's spaces, which bring SciPy and NetworkX, and none of joblib but its pool.
-    for package in ("mesa", "mesa.experimental", "joblib"):
-        postpone(package)
 
 
-def postpone(name: str) -> None:
-    """Let a package's modules be imported one by one. Its `__init__` runs when something in it is first asked for."""
-    if name in sys.modules:
-        return
-    spec = find_spec(name)
-    assert spec
-    package = sys.modules[name] = module_from_spec(spec)
+def postpone(*packages: str) -> None:
+    """Let these packages' modules be imported one by one. An `__init__` runs once something in it is asked for.
 
-    def finish(attribute: str) -> object:
-        assert spec.loader
-        del package.__getattr__
-        spec.loader.exec_module(package)
-        return getattr(package, attribute)
+    That changes the order of imports, which some of the modules may not bear: it is not for users' own code.
+    """
+    for name in packages:
+        if name not in sys.modules and (spec := find_spec(name)):
+            package = sys.modules[name] = module_from_spec(spec)
+            vars(package)["__getattr__"] = partial(_finish, package)
+            if "." in name:
+                parent, child = name.rsplit(".", 1)
+                setattr(sys.modules[parent], child, package)
 
-    vars(package)["__getattr__"] = finish
-    if "." in name:
-        parent, child = name.rsplit(".", 1)
-        setattr(sys.modules[parent], child, package)
+
+def _finish(package: Any, attribute: str) -> object:
+    del package.__getattr__
+    package.__spec__.loader.exec_module(package)
+    return getattr(package, attribute)
 
 
 @contextmanager
 def no_collection() -> Iterator[None]:
-    """This suits a command of one short pass. Long studies make garbage that must be collected."""
+    """For imports, and commands of one short pass. Long studies make garbage that must be collected."""
     gc.disable()
     try:
         yield

@@ -58,7 +58,7 @@ class _Gradients:
             inside = np.isin(row, wanted)
             task, row, kept = task[inside], wanted.searchsorted(row[inside]), kept[inside]
         columns, level = design.astype(np.float32), chances.astype(np.float32)
-        if self.others == 1:  # a chance is ½ + ½·tanh(½·logit), which takes half the time of exp
+        if self.others == 1:  # a chance is ½ + ½·tanh(½·logit), which takes fewer passes than by exp
             columns, level = columns / np.float32(2), 2 * level - 1
         weighted = (columns * counts.astype(np.float32)).T
         edges = [*range(0, len(counts), max(128, _BLOCK // (rows * self.others))), len(counts)]

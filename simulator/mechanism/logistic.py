@@ -25,10 +25,8 @@ def chances_of(logits: Floats) -> Floats:
 
 def shrinkage(others: int, penalty: Floats) -> Floats:
     """The penalty's Hessian, whose product with flattened weights is its gradient. It is never quite singular."""
-    coupling = 2 * identity(others) - 2 / (others + 1)
-    return (coupling[:, None, :, None] * (identity(len(penalty)) * (penalty + 1e-12))[:, None]).reshape(
-        others * len(penalty), -1
-    )
+    each = identity(len(penalty)) * (penalty + 1e-12)
+    return each if others == 1 else np.asarray(np.kron(2 * identity(others) - 2 / (others + 1), each))
 
 
 def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:

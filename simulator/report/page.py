@@ -4,7 +4,7 @@ import base64
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, FileSystemLoader, Template
 
 from simulator.report.words import story_of
 from simulator.report.words.phrases import cell
@@ -29,13 +29,13 @@ def notebook(result: Result) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def template(name: str) -> Template:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["cell"] = cell
-    return environment
+    return environment.get_template(name)
 
 
-def _filled(template: str, result: Result, **more: object) -> str:
-    return _environment().get_template(template).render(summary=result.summary, story=story_of(result), **more)
+def _filled(name: str, result: Result, **more: object) -> str:
+    return template(name).render(summary=result.summary, story=story_of(result), **more)
