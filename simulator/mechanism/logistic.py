@@ -49,15 +49,16 @@ def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:
 
 
 def fit(
-    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float, flat: float = 0.0
+    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float, slope: float = 0.0
 ) -> Floats:
-    """Weights [K − 1, D], once their steps are below `tolerance` or their gradient is below `flat`."""
-    solver = _newton if len(start) == 1 or start.size <= _MOST_FOR_NEWTON else _quasi_newton
-    return solver(design, share, pull, penalty, start, tolerance, flat)
+    """Weights [K − 1, D], to within `tolerance`. It may stop sooner, at a gradient shorter than `slope`."""
+    if len(start) == 1 or start.size <= _MOST_FOR_NEWTON:
+        return _newton(design, share, pull, penalty, start, tolerance, slope)
+    return _quasi_newton(design, share, pull, penalty, start, tolerance)
 
 
 def _newton(
-    design: Floats, share: Floats, pull: Floats, penalty: Floats, weights: Floats, tolerance: float, flat: float
+    design: Floats, share: Floats, pull: Floats, penalty: Floats, weights: Floats, tolerance: float, slope: float
 ) -> Floats:
     """Damped: soft targets leave [0, 1], so full steps can diverge."""
     shrinking = shrinkage(len(weights), penalty)
@@ -68,7 +69,7 @@ def _newton(
 
     gradient, chances = evaluate(weights)
     for number in range(1000):
-        if gradient @ gradient < flat**2:
+        if gradient @ gradient < slope**2:
             break
         step = np.linalg.solve(hessian_at(design, share, chances) + shrinking, gradient).reshape(weights.shape)
         if np.abs(step).max() < tolerance * max(1.0, 1e-3 * np.abs(weights).max()):
@@ -95,7 +96,7 @@ def _newton(
 
 
 def _quasi_newton(
-    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float, flat: float
+    design: Floats, share: Floats, pull: Floats, penalty: Floats, start: Floats, tolerance: float
 ) -> Floats:
     from scipy.optimize import minimize
 

@@ -66,3 +66,18 @@ def test_a_finished_model_is_freed():
     del market
     gc.collect()
     assert watcher() is None
+
+
+def test_a_profile_earns_the_same_whatever_was_played_on_its_job_before():
+    game = small({"mechanism.learner": "kernel", "mechanism.score": "determinant"}).game
+    earned = []
+    for profiles in (["effort"], ["shirk", "permuted", "effort"]):
+        with open_market(game) as market:
+            job = market.deal(0)
+            for profile in profiles:
+                market.seat(profile)
+                batch = market.play(job)
+            earned.append(batch.earned.tolist())
+            assert market.batch(1).assessment.tariff.facts.view.design is not batch.assessment.tariff.facts.view.design
+    assert earned[0] == earned[1]
+    assert np.ptp(earned[0]) > 0

@@ -78,6 +78,31 @@ def test_folds_that_lie_far_apart_each_reach_their_own_minimum(classes, l2):
         assert design[:, others] @ errors / 250 + 2 * l2 * weights * [[1], [1], [1], [0]] == pytest.approx(0, abs=1e-6)
 
 
+def test_a_faint_penalty_on_overcorrected_targets_still_reaches_the_minimum():
+    labels, features, _ = random_crowd(0, tasks=300, workers=3, features=15, classes=5, error=0.3)
+    folds, targets, machines = trained(labels, features, LEARNERS["logistic"], l2=1e-7)
+    design, others, logits = machines.design, folds.fold != 0, machines.logits(0)
+    weights = np.linalg.lstsq(design.T, logits - logits.mean(axis=1, keepdims=True))[0]
+    errors = softmax(logits[folds.task[others]], axis=1) - targets[0][labels.value[others]]
+    gradient = design[:, folds.task[others]] @ errors / others.sum()
+    gradient[:-1] += 2e-7 * weights[:-1]
+    assert gradient == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("learner", [*LEARNERS.values(), from_estimator(Ridge()), from_estimator(LogisticRegression())])
+@pytest.mark.parametrize("needed", [[1, 1, 1, 1], [0, 1, 0, 1]])
+def test_each_example_is_answered_by_its_own_folds_machine_whichever_others_were_trained(learner, needed):
+    labels, features, _ = random_crowd(0, tasks=300, workers=12, classes=3)
+    folds = Folds(labels.task, np.minimum(labels.worker, 3), labels.tasks, 4)
+    design, needed = learner.design(features, lambda: np.random.default_rng(0)), np.array(needed, dtype=bool)
+    found = train(design, folds, labels.one_hot, learner, 0.01, needed=needed).on_own(folds)
+    for fold in range(4):
+        own, alone = folds.fold == fold, train(design, folds, labels.one_hot, learner, 0.01, needed=np.eye(4)[fold] > 0)
+        shares = np.log(labels.one_hot[~own].mean(axis=0))
+        expected = alone.logits(fold, labels.task[own]) if needed[fold] else np.tile(shares, (own.sum(), 1))
+        assert found[own] == pytest.approx(expected, abs=1e-4)
+
+
 @pytest.mark.parametrize(("classes", "features"), [(10, 4), (10, 30), (30, 90)])
 def test_many_classes_equal_scikit_learn_by_every_solver(classes, features):
     labels, x, _ = random_crowd(0, tasks=600, workers=3, features=features, classes=classes)
