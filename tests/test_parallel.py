@@ -17,7 +17,7 @@ def test_progress_counts_from_nought_and_results_keep_their_order(jobs):
 
 def test_the_jobs_are_at_work_while_the_caller_prepares(tmp_path):
     def wait_for_a_job():
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while not (tmp_path / "begun").exists():
             assert time.monotonic() < deadline
             time.sleep(0.01)

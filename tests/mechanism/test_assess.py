@@ -209,6 +209,7 @@ def test_what_all_positive_labels_earn_under_each_fallback(fallback, expected):
     found = assessed(replace(labels, value=positive), features, truth, score="agreement", if_uninformative=fallback)
     assert found.fell_back.all()
     assert found.tariff.scores(positive).mean() == pytest.approx(expected, abs=0.15 * (0 < expected < 1))
+    assert np.array_equal(found.references.machine, found.references.votes.argmax(axis=1))
 
 
 def test_leak_is_one_bit_for_a_copy_of_a_coin_and_none_for_an_independent_one():

@@ -79,7 +79,7 @@ def test_folds_that_lie_far_apart_each_reach_their_own_minimum(classes, l2):
 
 
 def test_a_faint_penalty_on_overcorrected_targets_still_reaches_the_minimum():
-    labels, features, _ = random_crowd(0, tasks=300, workers=3, features=15, classes=5, error=0.3)
+    labels, features, _ = random_crowd(1, tasks=300, workers=3, features=15, classes=5, error=0.4)
     folds, targets, machines = trained(labels, features, LEARNERS["logistic"], l2=1e-7)
     design, others, logits = machines.design, folds.fold != 0, machines.logits(0)
     weights = np.linalg.lstsq(design.T, logits - logits.mean(axis=1, keepdims=True))[0]
