@@ -9,7 +9,7 @@ from simulator.mechanism import logistic
 from simulator.mechanism.training_set import TrainingSet
 
 # The shared start has seen every worker's labels, so each fold converges until that leaves no trace.
-# Convergence is faster than linear: a last step this small leaves an error near 1e-7.
+# Convergence is faster than linear: a last step this small leaves an error near 1e-6.
 _TOLERANCE = 1e-5
 _BLOCK = 50_000  # entries held at once: they stay in cache
 _MOST_WEIGHTS = 2500  # beyond that, among many classes, the Hessian is too large to share

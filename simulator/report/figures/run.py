@@ -121,9 +121,7 @@ def payoff_matrix(result: Result, ax: Axes | None = None, *, group: str | None =
     values = matrix.to_numpy()
     low, high = np.nanmin(values), np.nanmax(values)
     decimals = int(np.clip(2 - np.floor(np.log10(max(abs(low), abs(high), 1e-4))), 0, 5))
-    edges = [np.arange(size + 1) - 0.5 for size in values.shape[::-1]]
-    ax.pcolormesh(*edges, values, cmap="Greys", vmin=low, vmax=low + 2.6 * (high - low) + 1e-9)
-    ax.invert_yaxis()
+    ax.imshow(values, cmap="Greys", vmin=low, vmax=low + 2.6 * (high - low) + 1e-9, aspect="auto")
     for (row, column), value in np.ndenumerate(values):
         best = value >= np.nanmax(values[row]) - 1e-7
         ax.text(
