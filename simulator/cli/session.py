@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,11 +52,12 @@ class Session:
         writes_as_it_goes = resumable and not options["dry_run"]
         with holding(folder) if writes_as_it_goes else nullcontext():
             with progress_bar(announce=writes_as_it_goes, animated=False) as show:
+                prepare = cache(self.prepare)  # a study may have many stages
 
                 def progress(doing: str, done: int, total: int) -> None:
                     show(doing, done, total)
                     if done == 0:
-                        self.prepare()
+                        prepare()
 
                 options |= {"folder": folder} if resumable else {}
                 result = getattr(simulator, command)(scenario, jobs=self.jobs, progress=progress, **options)

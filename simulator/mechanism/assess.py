@@ -102,7 +102,7 @@ def assess(
         if mechanism.substitute is not None and failed.any():
             references = references.replaced(failed[folds.fold], mechanism.substitute.build(view))
     fell_back = np.full(labels.workers, failed.all())
-    if not fell_back[0] and failed.any():
+    if failed.any() and not failed.all():
         fell_back[labels.worker] = failed[folds.fold]
     paid = ~fell_back | (mechanism.fallback.pays and not score.undoes_errors)
     facts = Facts(view, references)

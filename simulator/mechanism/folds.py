@@ -45,15 +45,9 @@ class Folds:
         """Fold 0 is empty, so its others are all the examples."""
         return cls(task, np.ones(len(task), dtype=int), tasks, 2)
 
-    def others(self, values: Floats | None = None, fold: Ints | None = None) -> Floats:
-        """For each fold, the sum of `values` [N] or [N, K] outside it. They go with the examples, or with `fold`."""
-        fold = self.fold if fold is None else fold
-        own = (
-            row_totals(fold, values, self.count)
-            if values is not None and values.ndim == 2
-            else totals(fold, values, self.count)
-        )
-        return outside(own)
+    def others(self, values: Floats) -> Floats:
+        """For each fold, the sum of `values` [N] or [N, K] outside it."""
+        return outside((row_totals if values.ndim == 2 else totals)(self.fold, values, self.count))
 
     def times(self, rows: Floats, matrices: Floats) -> Floats:
         """Each example's row [N, K] times its own fold's matrix [F, K, K]."""

@@ -20,14 +20,14 @@ class Overlap:
         self.label, self.task, self.fold = shared[place], cell >> bits, cell & ((1 << bits) - 1)
         self.later: Ints = np.flatnonzero(cell[1:] == cell[:-1]) + 1  # not their fold's first on the task
         self.first: Ints = np.searchsorted(cell, cell[self.later])  # for each of those, the one that is
-        self._sizes = per_task[per_task > 1]
+        self._on_shared = per_task[per_task > 1]
         self._weights: dict[int, Floats] = {}
         self._worth: dict[int, Floats] = {}
 
     def weights(self, size: int) -> Floats:
         """[T]: of each set of `size` labels. No task counts for more than the median shared one."""
         if size not in self._weights:
-            weights, many = np.ones(len(self.per_task)), self._sizes[self._sizes >= size]
+            weights, many = np.ones(len(self.per_task)), self._on_shared[self._on_shared >= size]
             if len(many) and many.min() < many.max():
                 typical = _sets(np.quantile(many, [0.5], method="lower"), size)
                 weights = exactly_summable(np.minimum(ratio(typical, _sets(self.per_task, size), 1.0), 1))

@@ -16,7 +16,7 @@ from simulator.cli.main import main
 try:
     main()
 finally:
-    print("loaded:", sorted({"mesa", "sklearn", "scipy", "matplotlib", "pandas"} & set(sys.modules)))
+    print("loaded:", sorted({"mesa.agent", "sklearn", "scipy", "matplotlib", "pandas"} & set(sys.modules)))
 """
 
 

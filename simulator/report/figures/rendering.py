@@ -5,7 +5,6 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import matplotlib.style
@@ -63,7 +62,6 @@ def render(drawing: Drawing, formats: Iterable[str], style: str | None) -> dict[
         return images
 
 
-@cache
 def warm_up() -> None:
     """Load the fonts and the backend, which jobs that are forked afterwards then share."""
     render(Drawing("", "", [lambda ax: ax.set_title("0")], (1, 1)), ["png"], None)
