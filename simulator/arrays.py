@@ -5,7 +5,6 @@ short rows. `pick`, `one_hot` and `row_totals` keep that order.
 """
 
 import math
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ def totals(index: Ints, values: ArrayLike | None, length: int) -> Floats:
 
 def row_totals(index: Ints, rows: Floats, length: int) -> Floats:
     """The same for rows: [N, K] to [length, K]."""
-    return np.array([np.bincount(index, rows[:, k], length) for k in range(rows.shape[1])], dtype=float).T
+    return np.array([np.bincount(index, column, length) for column in rows.T], dtype=float).T
 
 
 def tally(shape: tuple[int, ...], *indices: Ints, weights: ArrayLike | None = None) -> Floats:
@@ -63,12 +62,6 @@ def sorted_with_places(keys: Ints) -> tuple[Ints, Ints]:
 def pick(table: Floats, rows: Ints) -> Floats:
     """table[rows]."""
     return table.T.take(rows, axis=1).T
-
-
-@cache
-def identity(size: int) -> Floats:
-    """Read-only."""
-    return np.broadcast_to(np.eye(size), (size, size))
 
 
 def one_hot(values: Ints, classes: int) -> Floats:

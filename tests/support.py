@@ -26,6 +26,18 @@ SMALL = {
 SMALL_FLAGS = [word for key, value in SMALL.items() for word in ("--set", f"{key}={value}")]
 
 
+def telling_what_loads(*modules):
+    """A program that runs the command line, and then prints which of these modules were loaded."""
+    return f"""
+import sys
+from simulator.cli.main import main
+try:
+    main()
+finally:
+    print("loaded:", sorted(set({modules}) & set(sys.modules)))
+"""
+
+
 def small(changes=None):
     return load("baseline", SMALL | (changes or {}))
 

@@ -24,7 +24,7 @@ class Job:
     def __init__(self, game: Game, key: tuple[int, ...], tasks: Tasks, dealt: Assignment, group: Ints) -> None:
         self.game, self.key, self.tasks, self.dealt, self.group = game, key, tasks, dealt, group
         bounds = np.array(dealt.bounds)
-        self.load = bounds[1:] - bounds[:-1]
+        self.load = np.diff(bounds)
         self._busy = self.load.nonzero()[0]
         self._first = bounds[self._busy]
         self.known = _knowledge(game, key, tasks)

@@ -102,8 +102,7 @@ def assess(
         if mechanism.substitute is not None and failed.any():
             references = references.replaced(failed[folds.fold], mechanism.substitute.build(view))
     fell_back = np.full(labels.workers, failed.all())
-    if failed.any() and not failed.all():
-        fell_back[labels.worker] = failed[folds.fold]
+    fell_back[labels.worker] = failed[folds.fold]
     paid = ~fell_back | (mechanism.fallback.pays and not score.undoes_errors)
     facts = Facts(view, references)
     return Assessment(estimated, references, tariff_for(score, facts, paid), fell_back, lowest_scores(score, facts))

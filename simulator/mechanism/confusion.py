@@ -6,14 +6,14 @@ D = diag(p). Every array has a first axis for folds.
 
 import numpy as np
 
-from simulator.arrays import Floats, identity, ratio, shares_of
+from simulator.arrays import Floats, ratio, shares_of
 
 _WEAKEST = 0.1  # a direction that labels show more faintly than this, against the clearest, is damped
 
 
 def honest(prior: Floats) -> Floats:
     """A, for workers who never err."""
-    return np.asarray(identity(prior.shape[1]) - prior[:, None, :])
+    return np.asarray(np.eye(prior.shape[1]) - prior[:, None, :])
 
 
 def knowledge(covariance: Floats, prior: Floats) -> Floats:
@@ -44,7 +44,7 @@ def _on_simplex(confusion: Floats, prior: Floats) -> Floats:
     """Lift each negative entry at the cost of the diagonal, which keeps both the prior and the label shares."""
     if confusion.min() >= 0:
         return confusion
-    diagonal, joint = identity(prior.shape[1]), prior[:, :, None] * confusion
+    diagonal, joint = np.eye(prior.shape[1]), prior[:, :, None] * confusion
     lift = np.maximum(-np.minimum(joint, joint.mT), 0) * (1 - diagonal)
     return shares_of(np.maximum(joint + lift - diagonal * lift.sum(axis=2, keepdims=True), 1e-300))
 
@@ -57,7 +57,7 @@ def inverse_of(confusion: Floats, prior: Floats) -> Floats:
     shares, scale = prior[:, None, :] @ confusion, np.sqrt(prior)
     if prior.shape[1] == 2:  # there is one direction, of size Δ
         size = confusion[:, :1, :1] - confusion[:, 1:, :1]
-        return prior[:, None, :] + ratio(identity(2) - shares, size * (np.abs(size) > 1e-12))
+        return prior[:, None, :] + ratio(np.eye(2) - shares, size * (np.abs(size) > 1e-12))
     left, sizes, right = np.linalg.svd(scale[:, :, None] * (confusion - shares) / scale[:, None, :])
     damped = ratio(sizes, np.maximum(sizes, _WEAKEST * sizes[:, :1]) ** 2) * (sizes > 1e-12)
     undone = (right.mT * damped[:, None, :]) @ left.mT * scale[:, None, :] / scale[:, :, None]

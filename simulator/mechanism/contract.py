@@ -1,6 +1,6 @@
 """From scores to money, for simulated and real workers alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,12 +18,7 @@ class Settlement:
     score: Floats  # after clipping, and the rule for few labels
     lowest: Floats
     few: Bools
-    scorable: Floats
-
-    @property
-    def typical(self) -> Bools:
-        """Whose scores make the crowd's mean."""
-        return next(group for group in (~self.few, self.scorable > 0, self.scorable >= 0) if group.any())
+    typical: Bools  # whose scores make the crowd's mean
 
     @property
     def points(self) -> Floats:
@@ -46,15 +41,15 @@ class Contract:
 
     def settle(self, assessment: Assessment, scores: Floats) -> Settlement:
         """`scores` are the tariff's, for the reports that were made."""
-        few = assessment.scorable < self.min_labels
-        plain = Settlement(self.counted(scores), self.counted(assessment.lowest), few, assessment.scorable)
+        scorable, few = assessment.scorable, assessment.scorable < self.min_labels
+        typical = next(group for group in (~few, scorable > 0, scorable >= 0) if group.any())
+        scores, lowest = self.counted(scores), self.counted(assessment.lowest)
         if not few.any():
-            return plain
-        scores, lowest, typical = plain.score, plain.lowest, plain.typical
+            return Settlement(scores, lowest, few, typical)
         if self.few_labels == "mean":
             lowest = np.where(few, lowest[typical].mean(), lowest)
         instead = {"zero": 0.0, "mean": scores[typical].mean(), "lowest": lowest}[self.few_labels]
-        return replace(plain, score=np.where(few, instead, scores), lowest=lowest)
+        return Settlement(np.where(few, instead, scores), lowest, few, typical)
 
     def counted(self, scores: Floats) -> Floats:
         return np.maximum(scores, 0) if self.clipped else scores

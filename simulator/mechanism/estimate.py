@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, bounded, identity, ratio, shares_of
+from simulator.arrays import Bools, Floats, Ints, bounded, ratio, shares_of
 from simulator.mechanism.confusion import confusion_from, honest, inverse_of, knowledge
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.moments import Moments, label_shares
@@ -37,7 +37,7 @@ class Beliefs:
     @cached_property
     def meaning(self) -> Floats:
         """[F, label, class]: the permutation as a matrix."""
-        return np.asarray(identity(self.prior.shape[1])[self.permutation])
+        return np.asarray(np.eye(self.prior.shape[1])[self.permutation])
 
     @cached_property
     def inverse(self) -> Floats:
@@ -61,7 +61,7 @@ def estimate(
     pairs, permutation = others.pairs, orientation.find(others, prior)
     informative = agree_beyond_chance(pairs)
     believed = np.full((folds.count, classes), 1 / classes if prior is None else prior)
-    confusion = identity(classes)[None].repeat(folds.count, axis=0)
+    confusion = np.eye(classes)[None].repeat(folds.count, axis=0)
     blank = Beliefs(believed, confusion, permutation, informative, pairs)
     if not informative.any():
         return blank
@@ -82,7 +82,7 @@ def estimate(
             if step and triples is not None:
                 guide += _triples_guide(triples, targets, believed, known) @ meaning
         confusion = confusion_from(covariance, shares, believed, pairs.count, guide)
-    confusion[~informative] = identity(classes)
+    confusion[~informative] = np.eye(classes)
     return Beliefs(believed, confusion, permutation, informative, pairs)
 
 
@@ -97,14 +97,13 @@ def agree_beyond_chance(pairs: Moments) -> Bools:
     """A one-sided test at 1%. Without it, pure noise would pass for knowledge of order N^−¼."""
     first, second = pairs.joint.sum(axis=2), pairs.joint.sum(axis=1)
     chance = np.vecdot(first, second)
-    beyond = pairs.joint.trace(axis1=1, axis2=2) - chance
-    if beyond.max() <= 0:
-        return np.zeros(len(beyond), dtype=bool)
     deviation = np.sqrt(np.maximum(chance + chance**2 - np.vecdot(first * second, first + second), 0))
     # Among many classes a match is rare, so the count of matches is skewed (Cornish and Fisher's correction).
     skew = ratio(np.maximum(1 - 2 * chance, 0), np.sqrt(pairs.count * chance * np.abs(1 - chance)))
-    bar = ONE_PERCENT + (ONE_PERCENT**2 - 1) / 6 * skew
-    return np.asarray(beyond * np.sqrt(pairs.count) > bar * deviation + 1e-12)
+    beyond = np.trace(pairs.joint, axis1=1, axis2=2) - chance
+    return np.asarray(
+        beyond * np.sqrt(pairs.count) > (ONE_PERCENT + (ONE_PERCENT**2 - 1) * skew / 6) * deviation + 1e-12
+    )
 
 
 def prior_from_skew(third_moment: Floats, variance: Floats) -> Floats:
@@ -143,13 +142,13 @@ def _triples_guide(triples: Moments, targets: Floats, prior: Floats, known: Floa
 
 def uncorrected(beliefs: Beliefs) -> Beliefs:
     """Take the labels at face value. Nothing is estimated, so nothing falls back."""
-    exact = np.broadcast_to(identity(beliefs.prior.shape[1]), beliefs.confusion.shape)
-    return replace(beliefs, confusion=exact, informative=np.ones_like(beliefs.informative))
+    identity = np.broadcast_to(np.eye(beliefs.prior.shape[1]), beliefs.confusion.shape)
+    return replace(beliefs, confusion=identity, informative=np.ones_like(beliefs.informative))
 
 
 def told(beliefs: Beliefs, confusion: Floats) -> Beliefs:
     """Use the true confusion [F, K, K] of each fold's others, which also reveals whether they permute."""
     informative, permutation = np.ptp(confusion, axis=1).max(axis=1) > 1e-9, best_match(confusion)
-    same = identity(confusion.shape[1])
-    confusion = np.where(informative[:, None, None], confusion @ same[permutation], same)
+    identity = np.eye(confusion.shape[1])
+    confusion = np.where(informative[:, None, None], confusion @ identity[permutation], identity)
     return Beliefs(beliefs.prior, confusion, permutation, informative, beliefs.raw_pairs)

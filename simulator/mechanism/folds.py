@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints, row_totals, totals
+from simulator.arrays import Floats, Ints, row_totals, sorted_with_places, totals
 from simulator.mechanism.overlap import Overlap
 from simulator.mechanism.tiles import Tiles
 from simulator.world.labels import Labels
@@ -87,11 +87,9 @@ class Folds:
     @cached_property
     def cells(self) -> Cells:
         bits = self.count.bit_length()
-        # Narrow integers sort faster.
-        key = np.sort((self.task << bits | self.fold).astype(np.min_scalar_type(-self.tasks << bits))).astype(int)
-        size: Ints | int = 1
-        if (key[1:] == key[:-1]).any():
-            key, size = np.unique(key, return_counts=True)
+        key, _ = sorted_with_places(self.task << bits | self.fold)
+        starts = np.flatnonzero(np.diff(key, prepend=-1))
+        key, size = key[starts], np.diff(starts, append=len(key))
         task = key >> bits
         return Cells(task, key & ((1 << bits) - 1), (1 - size / self.per_task[task]).astype(np.float32))
 

@@ -19,7 +19,7 @@ _SHARED_STEPS = 60
 def solve(data: TrainingSet) -> Floats:
     """Weights [R, K − 1, D] for the wanted folds."""
     design, folds, penalty, whole_pull = data.design, data.folds, data.penalty, data.pull()
-    counts, pull, mean = folds.per_task, whole_pull[:, 1:], whole_pull.sum(axis=0) / len(whole_pull)
+    counts, pull, mean = folds.per_task, whole_pull[:, 1:], whole_pull.mean(axis=0)
     centre: Floats = np.zeros(pull.shape[1:])
     centre[:, -1] = np.log(mean[1:, -1] / mean[0, -1])
     weights, unfinished = pull.copy(), list(range(len(pull)))

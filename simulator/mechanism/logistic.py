@@ -7,7 +7,7 @@ with the penalty ½ Σ penalty·w².
 
 import numpy as np
 
-from simulator.arrays import Floats, identity
+from simulator.arrays import Floats
 
 _MOST_FOR_NEWTON = 128  # weights; beyond that a Hessian costs more than the steps that it saves
 _MOST_STRETCH = 3.0
@@ -25,24 +25,21 @@ def chances_of(logits: Floats) -> Floats:
 
 def shrinkage(others: int, penalty: Floats) -> Floats:
     """The penalty's Hessian, whose product with flattened weights is its gradient. It is never quite singular."""
-    each = identity(len(penalty)) * (penalty + 1e-12)
-    return each if others == 1 else np.asarray(np.kron(2 * identity(others) - 2 / (others + 1), each))
+    coupling = 2 * np.eye(others) - 2 / (others + 1)
+    return (coupling[:, None, :, None] * np.diag(penalty + 1e-12)[:, None, :]).reshape(others * len(penalty), -1)
 
 
 def hessian_at(design: Floats, share: Floats, chances: Floats) -> Floats:
     """Without the penalty's."""
     others, size = len(chances), len(design)
-    alone: Floats = np.zeros((others, size, size))
+    hessian, alone = np.zeros((others * size,) * 2), np.zeros((others, size, size))
     spread, width = share * chances * (1 - chances), max(1024, _BLOCK // (others * size))
-    parts = [slice(start, start + width) for start in range(0, len(share), width)]
-    for part in parts:
+    for start in range(0, len(share), width):
+        part = slice(start, start + width)
         alone += (spread[:, None, part] * design[:, part]) @ design[:, part].T
-    if others == 1:
-        return np.asarray(alone[0])
-    hessian = np.zeros((others * size,) * 2)
-    for part in parts:
-        rows = ((chances[:, part] * np.sqrt(share[part]))[:, None] * design[:, part]).reshape(others * size, -1)
-        hessian -= rows @ rows.T
+        if others > 1:
+            rows = ((chances[:, part] * np.sqrt(share[part]))[:, None] * design[:, part]).reshape(others * size, -1)
+            hessian -= rows @ rows.T
     for k in range(others):
         hessian.reshape(others, size, others, size)[k, :, k] = alone[k]
     return hessian

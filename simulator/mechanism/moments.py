@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, identity, pick, ratio, shares_of, tally, totals
+from simulator.arrays import Floats, Ints, pick, ratio, shares_of, tally, totals
 from simulator.mechanism.folds import Folds, outside
 from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
@@ -57,7 +57,7 @@ def pairs(labels: Labels, folds: Folds) -> Moments:
     classes, overlap, weights = labels.classes, folds.overlap, folds.overlap.weights(2)
     row, partners = _partners(labels, overlap)
     weight = weights[overlap.task]
-    lost = np.array([totals(row, partners[:, k] * weight, folds.count * classes) for k in range(classes)])
+    lost = np.array([totals(row, column * weight, folds.count * classes) for column in partners.T])
     lost = lost.T.reshape(-1, classes, classes)
     return _moments(_pair_sums(labels.counts, weights) - lost - lost.mT, overlap)
 
@@ -79,8 +79,8 @@ def _partners(labels: Labels, overlap: Overlap) -> tuple[Ints, Floats]:
     """For each label that is left out: its fold × K + its class, and the counts [n, K] of those that it leaves."""
     counts: Any = labels.counts.astype(np.float32)  # exact, in half the memory
     value, partners = labels.value[overlap.label], pick(counts, overlap.task)
-    for answer in range(labels.classes):
-        column, said = partners[:, answer], value == answer
+    for answer, column in enumerate(partners.T):
+        said = value == answer
         column -= said
         if len(overlap.later):
             before = np.cumsum(said) - said
@@ -91,7 +91,7 @@ def _partners(labels: Labels, overlap: Overlap) -> tuple[Ints, Floats]:
 def _pair_sums(counts: Floats, weights: Floats) -> Floats:
     """[K, K]: the weighted number of ordered pairs of different labels, from counts [N, K]."""
     weighted = counts.T * weights
-    return np.asarray(weighted @ counts - identity(len(weighted)) * weighted.sum(axis=1))
+    return np.asarray(weighted @ counts - np.diag(weighted.sum(axis=1)))
 
 
 def _triple_sums(counts: Floats, weights: Floats) -> Floats:

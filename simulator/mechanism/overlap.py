@@ -15,21 +15,20 @@ class Overlap:
 
     def __init__(self, task: Ints, fold: Ints, per_task: Floats, has_others: Bools) -> None:
         self.per_task, self.has_others = per_task, has_others
-        shared, bits = ((per_task > 1)[task] & has_others[fold]).nonzero()[0], len(has_others).bit_length()
+        shared, bits = np.flatnonzero((per_task > 1)[task] & has_others[fold]), len(has_others).bit_length()
         cell, place = sorted_with_places(task[shared] << bits | fold[shared])
         self.label, self.task, self.fold = shared[place], cell >> bits, cell & ((1 << bits) - 1)
         self.later: Ints = np.flatnonzero(cell[1:] == cell[:-1]) + 1  # not their fold's first on the task
         self.first: Ints = np.searchsorted(cell, cell[self.later])  # for each of those, the one that is
-        self._on_shared = per_task[per_task > 1]
         self._weights: dict[int, Floats] = {}
         self._worth: dict[int, Floats] = {}
 
     def weights(self, size: int) -> Floats:
         """[T]: of each set of `size` labels. No task counts for more than the median shared one."""
         if size not in self._weights:
-            weights, many = np.ones(len(self.per_task)), self._on_shared[self._on_shared >= size]
-            if len(many) and many.min() < many.max():
-                typical = _sets(np.quantile(many, [0.5], method="lower"), size)
+            shared, weights = self.per_task[self.per_task >= max(size, 2)], np.ones(len(self.per_task))
+            if len(shared) and shared.min() < shared.max():
+                typical = _sets(np.quantile(shared, [0.5], method="lower"), size)
                 weights = exactly_summable(np.minimum(ratio(typical, _sets(self.per_task, size), 1.0), 1))
             self._weights[size] = weights
         return self._weights[size]

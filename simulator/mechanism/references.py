@@ -22,7 +22,6 @@ from simulator.arrays import (
 from simulator.mechanism.audit import audited_truth
 from simulator.mechanism.confusion import inverse_of
 from simulator.mechanism.estimate import agree_beyond_chance
-from simulator.mechanism.folds import outside
 from simulator.mechanism.moments import Moments
 from simulator.mechanism.train import train_on_all
 from simulator.mechanism.view import PrincipalView
@@ -146,9 +145,8 @@ def _audited(view: PrincipalView) -> References:
 
 
 def _contrarian(view: PrincipalView) -> References:
-    labels, folds, classes = view.labels, view.folds, view.labels.classes
-    given = outside(tally((folds.count, classes), folds.fold, labels.value))
-    answers = (classes - 1 - given[:, ::-1].argmin(axis=1))[folds.fold]
+    classes = view.labels.classes
+    answers = (classes - 1 - view.folds.others(view.labels.one_hot)[:, ::-1].argmin(axis=1))[view.folds.fold]
     return single(answers, classes, lambda: one_hot(answers, classes), answers)
 
 

@@ -39,7 +39,7 @@ class Machines:
         sure = bounded(one_hot(mean.argmax(axis=1), mean.shape[1]))
         logits = np.log(np.where(_mixed(mean)[:, None], np.maximum(mean, 1e-12), sure))
         logits = logits[:, :, None].repeat(columns.shape[2], axis=2)
-        if self.predict and columns[trained].size:
+        if self.predict and trained.any() and columns.size:
             logits[trained] = self.predict(row[trained], columns[trained])
         return np.asarray(logits)
 

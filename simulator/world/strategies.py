@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, draw_classes, identity, likeliest, one_hot
+from simulator.arrays import Bools, Floats, Ints, draw_classes, likeliest, one_hot
 from simulator.registry import Part, Registry
 from simulator.world.desk import Desk
 from simulator.world.setting import Group, World
@@ -117,7 +117,7 @@ STRATEGIES = Registry(
 
 
 def _constant(answer: int, name: str) -> Strategy:
-    return Strategy(f"always reports {name}", lambda desk: Work(identity(desk.classes)[answer]))
+    return Strategy(f"always reports {name}", lambda desk: Work(np.eye(desk.classes)[answer]))
 
 
 def strategies_in(world: World, groups: Sequence[Group]) -> dict[str, Strategy]:

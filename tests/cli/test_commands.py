@@ -8,16 +8,10 @@ from pathlib import Path
 import pytest
 
 import simulator
-from tests.support import ROOT, SMALL_FLAGS
+from tests.support import ROOT, SMALL_FLAGS, telling_what_loads
 
-LOADED = """
-import sys
-from simulator.cli.main import main
-try:
-    main()
-finally:
-    print("loaded:", sorted({"mesa.agent", "sklearn", "scipy", "matplotlib", "pandas"} & set(sys.modules)))
-"""
+# A postponed `mesa` is an empty shell. Really loading it always loads `mesa.agent`.
+LOADED = telling_what_loads("mesa.agent", "sklearn", "scipy", "matplotlib", "pandas")
 
 
 def test_run_writes_the_same_bytes_on_any_number_of_jobs_and_from_its_own_scenario(crowdeq):

@@ -6,16 +6,9 @@ from importlib import import_module
 import pytest
 
 from simulator.cli.start_up import no_collection, postpone
-from tests.support import SMALL_FLAGS
+from tests.support import SMALL_FLAGS, telling_what_loads
 
-LOADED = """
-import sys
-from simulator.cli.main import main
-try:
-    main()
-finally:
-    print("loaded:", sorted({"mesa.model", "networkx", "scipy.spatial"} & set(sys.modules)))
-"""
+LOADED = telling_what_loads("mesa.model", "networkx", "scipy.spatial")
 
 
 @pytest.fixture
