@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.arrays import TIE, Floats, Ints, ratio, tally, totals
+from simulator.arrays import TIE, Floats, Ints, ratio, totals
 from simulator.equilibrium.intervals import standard_error
 from simulator.market import open_market, relabelling
 from simulator.market.batch import Batch
@@ -99,35 +99,40 @@ class Observations:
         self.judged = game.world.has_truth and profile == game.profile("effort")
         self.leaks = self.judged and game.labels_per_task > 1 and game.world.classes <= leak.MOST_CLASSES
 
-    def add(self, number: int, batch: Batch, priced: Deviations) -> None:
+    def add(self, first: int, batch: Batch, priced: Deviations) -> None:
+        """A stack of replications, numbered from `first`."""
         job, labels, settled, beliefs = batch.job, batch.labels, batch.settlement, batch.assessment.estimated
+        numbers = first + np.arange(job.batches)
         by_worker = np.column_stack([priced.mean, job.efforts, settled.lowest, settled.score, settled.score**2])
-        own, load = priced.mean[np.arange(labels.workers), batch.plays], job.load / len(labels.task)
-        fell_back = np.count_nonzero(batch.assessment.fell_back) / labels.workers
+        self.rows["roles"].extend(np.add.reduceat(job.by_batch(by_worker), self.first, axis=1) / self.sizes[:, None])
+        own, load = priced.mean[np.arange(labels.workers), batch.plays], job.load / job.load.mean()
+        crowd = np.column_stack([(own - settled.lowest) * load, own * load, batch.assessment.fell_back])
         accuracies = (batch.machine_accuracy, batch.machine_bias, batch.label_accuracy)
-        self.rows["roles"].append(np.add.reduceat(by_worker, self.first) / self.sizes[:, None])
-        self.rows["crowd"].append(((own - settled.lowest) @ load, own @ load, *accuracies, fell_back))
-        self.confusion += tally(self.confusion.shape, job.truth, labels.value) * job.game.world.has_truth
+        self.rows["crowd"].extend(np.column_stack([job.by_batch(crowd).mean(axis=1), *accuracies]))
         if priced.drawn is not None:
-            self.rows["drawn"].append(priced.drawn[self.first[:, None] + np.arange(_DRAWN) % self.sizes[:, None]].mT)
-        if beliefs.informative[0] and number < _ESTIMATES and job.game.world.has_truth:
-            self.rows["estimates"].append(beliefs.confusion[0].copy())
+            kept = self.first[:, None] + np.arange(_DRAWN) % self.sizes[:, None]
+            self.rows["drawn"].extend(job.by_batch(priced.drawn)[:, kept].mT)
+        if job.game.world.has_truth:
+            self.confusion += batch.label_counts.sum(axis=0)
+            shown = np.flatnonzero(beliefs.informative[: job.batches] & (numbers < _ESTIMATES))  # their first folds
+            self.rows["estimates"].extend(beliefs.confusion[shown])
         if self.judged:
-            self.rows["integrity"] += _integrity(batch)
+            self.rows["integrity"].extend(_integrity(batch))
         if self.leaks:
             most_votes = min(job.game.world.redundancy.copies, 20)
-            self.leak[number % _BLOCKS] += leak.leak_counts(
-                labels, batch.assessment.references, job.tasks.truth, most_votes
-            )
+            counts = leak.leak_counts(labels, batch.assessment.references, job.tasks.truth, most_votes, job.batches)
+            for number, own in zip(numbers.tolist(), counts, strict=True):
+                self.leak[number % _BLOCKS] += own
 
 
-def _integrity(batch: Batch) -> list[float]:
-    """One correlation, or none where all workers were equally accurate."""
-    labels, working = batch.labels, batch.job.load > 0
-    accuracy = totals(labels.worker, labels.value == batch.job.truth, labels.workers)[working] / batch.job.load[working]
-    accuracy, score = accuracy - accuracy.mean(), batch.earned[working] - batch.earned[working].mean()
-    spreads = np.sqrt(accuracy @ accuracy), np.sqrt(score @ score)
-    return [float(ratio(accuracy @ score, spreads[0] * spreads[1]))] * bool(spreads[0] > TIE)
+def _integrity(batch: Batch) -> Floats:
+    """A correlation for each batch, but for those whose workers were all equally accurate."""
+    job, labels = batch.job, batch.labels
+    accuracy = ratio(totals(labels.worker, labels.value == job.truth, labels.workers), job.load)
+    both, working = job.by_batch(np.column_stack([accuracy, batch.earned])), job.by_batch(job.load > 0)[:, :, None]
+    accuracy, score = ((both - both.mean(axis=1, keepdims=True, where=working)) * working).T
+    spreads = np.linalg.norm([accuracy, score], axis=1)
+    return np.extract(spreads[0] > TIE, ratio((accuracy * score).sum(axis=0), spreads[0] * spreads[1]))
 
 
 def choose_relabelling(game: Game, profile: Profile, replications: int) -> Maps | None:
@@ -140,7 +145,8 @@ def choose_relabelling(game: Game, profile: Profile, replications: int) -> Maps 
         using = group[strategy == game.names.index("relabelled")]
         # Workers who relabel change what the best map is, so then it is chosen again.
         for attempt in range(_ATTEMPTS):
-            batches = (market.batch(attempt, n) for n in range(max(replications // 4, min(replications, 10))))
+            keys = [(attempt, n) for n in range(max(replications // 4, min(replications, 10)))]
+            batches = map(market.play, market.jobs(keys))
             best = relabelling.best_maps(game, np.asarray(sum(map(relabelling.worth, batches))))
             settled, market.relabelling = np.array_equal(best[using], market.relabelling[using]), best
             if settled:
@@ -152,13 +158,12 @@ def observe(game: Game, profiles: Sequence[tuple[Profile, Maps | None]], numbers
     """Play each profile, with its relabelling, on the same jobs."""
     seen = [Observations(game, profile, maps) for profile, maps in profiles]
     with open_market(game) as market:
-        for number in numbers:
-            job = market.deal(number)
+        for job in market.jobs([(number,) for number in numbers]):
             for (profile, maps), observations in zip(profiles, seen, strict=True):
                 market.seat(profile)
                 market.relabelling = market.relabelling if maps is None else maps.by_group
                 batch = market.play(job)
-                observations.add(number, batch, market.price(batch))
+                observations.add(job.key[0], batch, market.price(batch))
     return seen
 
 
@@ -169,7 +174,7 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
     (group, own, size), roles, count = profile.roles, rows("roles"), len(game.strategies)
     lowest, earned, squares = roles[..., -3:].mean(axis=0).T
     crowd, estimates, confusion = rows("crowd"), rows("estimates"), np.sum([part.confusion for part in parts], axis=0)
-    headroom, score, machine, bias, labels, fallback = np.array([crowd.mean(axis=0), standard_error(crowd)]).T
+    headroom, score, fallback, machine, bias, labels = np.array([crowd.mean(axis=0), standard_error(crowd)]).T
     usual = len(estimates) > 0.1 * min(len(roles), _ESTIMATES)  # pure noise passes the test now and then
     return Measurement(
         scores=roles[..., :count].copy(),

@@ -1,37 +1,51 @@
-"""One batch of tasks, dealt but not yet answered. Every profile can be played on the same one."""
+"""A batch of tasks, or a stack of them, dealt but not yet answered. Every profile can be played on the same one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints, draw_classes, ratio, totals
+from simulator.arrays import Floats, Ints, draw_classes, interleaved, ratio, totals
 from simulator.market.game import Game
+from simulator.market.stacks import stacked_deals, stacked_tasks
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.view import Knowledge
 from simulator.world.assignment import Assignment
 from simulator.world.desk import Desk
 from simulator.world.labels import Gold, Labels
-from simulator.world.randomness import Purpose, stream
+from simulator.world.randomness import Key, Purpose, stream
 from simulator.world.strategies import Strategy, Work
 from simulator.world.tasks import Tasks
 
 
 class Job:
-    """The key fixes every random number, whatever is played. `group` [W] is each worker's, in order."""
+    """One batch for each key, which fixes its random numbers whatever is played.
 
-    def __init__(self, game: Game, key: tuple[int, ...], tasks: Tasks, dealt: Assignment, group: Ints) -> None:
-        self.game, self.key, self.tasks, self.dealt, self.group = game, key, tasks, dealt, group
+    `group` [W] is each worker's, in order. In a stack of B batches, every worker counts as B workers in a row.
+    """
+
+    def __init__(
+        self, game: Game, keys: Sequence[Key], drawn: Sequence[Tasks], deals: Sequence[Assignment], group: Ints
+    ) -> None:
+        tasks, (dealt, order), group = stacked_tasks(drawn), stacked_deals(deals), group.repeat(len(keys))
+        self.game, self.batches, self.tasks, self.dealt, self.group = game, len(keys), tasks, dealt, group
+        self.key = keys[0]  # only parts that need a whole batch draw on it
         bounds = np.array(dealt.bounds)
         self.load = np.diff(bounds)
         self._busy = self.load.nonzero()[0]
         self._first = bounds[self._busy]
-        self.known = _knowledge(game, key, tasks)
+        self.known = _knowledge(game, self.key, tasks, self.batches)
         self.truth = tasks.truth[dealt.task]
+        self.batch = np.tile(np.arange(self.batches), len(group) // self.batches).repeat(self.load)  # [L]
         looks = self.truth if tasks.looks is None else tasks.looks[dealt.is_extra, dealt.task]
-        noise = stream(game.seed, Purpose.NOISE, *key).random(len(looks))
-        luck = cache(lambda: stream(game.seed, Purpose.LUCK, *key).random(len(looks)))
+
+        @cache
+        def uniform(purpose: Purpose) -> Floats:
+            return interleaved([stream(game.seed, purpose, *key).random(len(deals[0].task)) for key in keys])[order]
+
         edges = bounds[group.searchsorted(np.arange(len(game.groups) + 1))].tolist()
         self.spans = [slice(a, b) for a, b in pairwise(edges)]
 
@@ -46,8 +60,8 @@ class Job:
                 worker,
                 looks[span],
                 is_gold,
-                noise[span],
-                lambda: luck()[span],
+                uniform(Purpose.NOISE)[span],
+                lambda: uniform(Purpose.LUCK)[span],
             )
 
         self.desks = [desk(index, span) for index, span in enumerate(self.spans)]
@@ -59,7 +73,7 @@ class Job:
 
     def folds(self, labels: Labels) -> Folds:
         """They depend on who labels what, not on the answers, so every profile shares them."""
-        self._folds = self._folds or Folds.by_worker(labels, self.game.mechanism.folds)
+        self._folds = self._folds or Folds.by_worker(labels, self.game.mechanism.folds, self.batches)
         return self._folds
 
     def work(self, strategy: Strategy) -> list[Work]:
@@ -100,6 +114,10 @@ class Job:
         sums[self._busy] = np.add.reduceat(values, self._first, axis=1).T
         return sums
 
+    def by_batch(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From [W, …] to [batch, that batch's workers, …]."""
+        return values.reshape(-1, self.batches, *values.shape[1:]).swapaxes(0, 1)
+
     @property
     def efforts(self) -> Floats:
         """[W, S]: the share of the cost of effort that each strategy takes, per label."""
@@ -114,13 +132,13 @@ class Job:
         return self._efforts
 
 
-def _knowledge(game: Game, key: tuple[int, ...], tasks: Tasks) -> Knowledge:
+def _knowledge(game: Game, key: Key, tasks: Tasks, batches: int) -> Knowledge:
     def audit(chances: Floats) -> Gold:
         chosen = np.flatnonzero(stream(game.seed, Purpose.AUDIT, *key).random(len(chances)) < chances)
         return Gold(chosen, tasks.truth[chosen])
 
     # Tasks come in random order, so the first few are a random sample.
-    gold = np.arange(0 if game.mechanism.reference.audits else game.mechanism.gold)
+    gold = np.arange(0 if game.mechanism.reference.audits else game.mechanism.gold * batches)
     answers, confidence, shortcut = None, None, game.world.shortcut
     if shortcut:
         answers = shortcut.principals_answers(tasks, game.world.classes, stream(game.seed, Purpose.SIMILAR_MODEL, *key))

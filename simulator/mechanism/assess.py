@@ -101,7 +101,7 @@ def assess(
         failed |= references.failed
         if mechanism.substitute is not None and failed.any():
             references = references.replaced(failed[folds.fold], mechanism.substitute.build(view))
-    fell_back = np.full(labels.workers, failed.all())
+    fell_back = np.tile([failed[own].all() for own in folds.each_batch], labels.workers // folds.batches)
     fell_back[labels.worker] = failed[folds.fold]
     paid = ~fell_back | (mechanism.fallback.pays and not score.undoes_errors)
     facts = Facts(view, references)

@@ -78,8 +78,10 @@ LEARNERS = Registry(
     "learner",
     {
         "logistic": Learner("logistic regression", _linear_design, _fit_logistic),
-        "ridge": Learner("least squares", _linear_design, _fit_ridge),
-        "kernel": Learner("logistic regression with a Gaussian kernel", _kernel_design, _fit_logistic, 0.003),
+        "ridge": Learner("least squares", _linear_design, _fit_ridge, needs_whole_batch=True),
+        "kernel": Learner(
+            "logistic regression with a Gaussian kernel", _kernel_design, _fit_logistic, 0.003, needs_whole_batch=True
+        ),
     },
 )
 

@@ -57,14 +57,19 @@ def single(answers: Ints, classes: int, share: Callable[[], Floats], machine: In
 
 def by_task(view: PrincipalView, votes: Floats, machine: Ints | None = None) -> References:
     """The same references for everyone, from votes [T, K]."""
-    own, share = pick(votes, view.labels.task), shares_of(votes.sum(axis=0))
-    return References(own, own.sum(axis=1), lambda: np.broadcast_to(share, own.shape), machine)
+    own, folds = pick(votes, view.labels.task), view.folds
+
+    def share() -> Floats:
+        by_batch = np.array([votes[tasks].sum(axis=0) for tasks in folds.each_batch])
+        return pick(shares_of(by_batch), folds.fold % folds.batches)
+
+    return References(own, own.sum(axis=1), share, machine)
 
 
 def _machine(view: PrincipalView) -> References:
     machines, folds = view.machines(), view.folds
     answers = likeliest(machines.on_own(folds))
-    return single(answers, view.labels.classes, lambda: pick(machines.answer_shares(), folds.fold), answers)
+    return single(answers, view.labels.classes, lambda: pick(machines.answer_shares(folds), folds.fold), answers)
 
 
 def _machine_with_errors(view: PrincipalView) -> References:
@@ -76,7 +81,7 @@ def _machine_with_errors(view: PrincipalView) -> References:
     said = np.empty(labels.tasks, dtype=int)
     for fold, own in enumerate(folds.members):
         for half, machines in enumerate(halves):
-            said[half::2] = likeliest(machines.logits(fold, np.arange(half, labels.tasks, 2)))
+            said[half::2] = likeliest(machines.logits(fold, slice(half, None, 2)))
         answers[own] = said[labels.task[own]]
         joint[fold] = row_totals(said, labels.counts, classes).T - tally(
             joint.shape[1:], labels.value[own], answers[own]
@@ -180,7 +185,11 @@ REFERENCES = Registry(
         ),
         "gold": ReferenceRule("known answers on hidden test tasks", _gold, needs_gold=True),
         "gold_machine": ReferenceRule(
-            "a model trained on tasks with known answers", _gold_machine, needs_gold=True, needs_features=True
+            "a model trained on tasks with known answers",
+            _gold_machine,
+            needs_gold=True,
+            needs_features=True,
+            needs_whole_batch=True,
         ),
         "shared_gold": ReferenceRule(
             "known answers on hidden test tasks that every worker gets", _gold, needs_gold=True, shares_gold=True
@@ -191,6 +200,7 @@ REFERENCES = Registry(
             needs_gold=True,
             needs_features=True,
             audits=True,
+            needs_whole_batch=True,
         ),
     },
 )

@@ -20,10 +20,9 @@ class Machines:
     trained: Bools  # [F]
     predict: Predictor | None = None
 
-    def logits(self, fold: int, tasks: Ints | None = None) -> Floats:
-        """[n, K], for these tasks or for all."""
-        columns = self.design if tasks is None else self.design.take(tasks, axis=1)
-        return np.asarray(self._on(np.array([fold]), columns[None])[0].T)
+    def logits(self, fold: int, tasks: slice = slice(None)) -> Floats:
+        """[n, K], for these tasks."""
+        return np.asarray(self._on(np.array([fold]), self.design[None, :, tasks])[0].T)
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""
@@ -43,10 +42,10 @@ class Machines:
             logits[trained] = self.predict(row[trained], columns[trained])
         return np.asarray(logits)
 
-    def answer_shares(self) -> Floats:
-        """[F, K]: how often each fold's machine gives each answer, over all tasks."""
-        folds, classes = self.mean.shape
-        return shares_of(np.array([totals(likeliest(self.logits(fold)), None, classes) for fold in range(folds)]))
+    def answer_shares(self, folds: Folds) -> Floats:
+        """[F, K]: how often each fold's machine gives each answer, over all tasks of its batch."""
+        logits = (self.logits(fold, folds.each_batch[fold % folds.batches]) for fold in range(folds.count))
+        return shares_of(np.array([totals(likeliest(own), None, own.shape[1]) for own in logits]))
 
 
 def train(

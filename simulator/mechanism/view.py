@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, one_hot
+from simulator.arrays import Bools, Floats, Ints, interleaved, one_hot
 from simulator.mechanism.estimate import Beliefs
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import Design, Learner
@@ -44,7 +44,7 @@ class PrincipalView:
         known, design = self.known, self.learner.design
         if design not in known.designs:
             features = np.empty((0, self.labels.tasks)) if known.features is None else known.features
-            known.designs[design] = design(features, self.luck)
+            known.designs[design] = interleaved([design(features[:, own], self.luck) for own in self.folds.each_batch])
         return known.designs[design]
 
     def machines(self, among: Bools | None = None) -> Machines:

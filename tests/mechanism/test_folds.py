@@ -50,5 +50,6 @@ def test_padding_stays_in_proportion_however_uneven_the_folds():
 def test_a_cell_keeps_the_share_of_its_task_that_other_folds_hold(tasks):
     folds, _ = shuffled([20, 30, 10], tasks)
     pairs = sorted(set(zip(folds.task, folds.fold, strict=True)))
-    assert list(zip(folds.cells.task, folds.cells.fold, strict=True)) == pairs
-    assert folds.cells.kept == pytest.approx([np.mean(folds.fold[folds.task == t] != f) for t, f in pairs])
+    (cells,) = folds.cells
+    assert list(zip(cells.task, cells.fold, strict=True)) == pairs
+    assert cells.kept == pytest.approx([np.mean(folds.fold[folds.task == t] != f) for t, f in pairs])
