@@ -99,10 +99,10 @@ class Observations:
         self.judged = game.world.has_truth and profile == game.profile("effort")
         self.leaks = self.judged and game.labels_per_task > 1 and game.world.classes <= leak.MOST_CLASSES
 
-    def add(self, first: int, batch: Batch, priced: Deviations) -> None:
-        """A stack of replications, numbered from `first`."""
+    def add(self, batch: Batch, priced: Deviations) -> None:
+        """A stack of replications, whose keys are their numbers."""
         job, labels, settled, beliefs = batch.job, batch.labels, batch.settlement, batch.assessment.estimated
-        numbers = first + np.arange(job.batches)
+        numbers = np.ravel(job.keys)
         by_worker = np.column_stack([priced.mean, job.efforts, settled.lowest, settled.score, settled.score**2])
         self.rows["roles"].extend(np.add.reduceat(job.by_batch(by_worker), self.first, axis=1) / self.sizes[:, None])
         own, load = priced.mean[np.arange(labels.workers), batch.plays], job.load / job.load.mean()
@@ -163,7 +163,7 @@ def observe(game: Game, profiles: Sequence[tuple[Profile, Maps | None]], numbers
                 market.seat(profile)
                 market.relabelling = market.relabelling if maps is None else maps.by_group
                 batch = market.play(job)
-                observations.add(job.key[0], batch, market.price(batch))
+                observations.add(batch, market.price(batch))
     return seen
 
 

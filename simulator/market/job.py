@@ -1,7 +1,7 @@
 """A batch of tasks, or a stack of them, dealt but not yet answered. Every profile can be played on the same one."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -31,15 +31,14 @@ class Job:
         self, game: Game, keys: Sequence[Key], drawn: Sequence[Tasks], deals: Sequence[Assignment], group: Ints
     ) -> None:
         tasks, (dealt, order), group = stacked_tasks(drawn), stacked_deals(deals), group.repeat(len(keys))
-        self.game, self.batches, self.tasks, self.dealt, self.group = game, len(keys), tasks, dealt, group
-        self.key = keys[0]  # only parts that need a whole batch draw on it
+        self.game, self.keys, self.tasks, self.dealt, self.group = game, keys, tasks, dealt, group
+        self.batches = len(keys)
         bounds = np.array(dealt.bounds)
         self.load = np.diff(bounds)
         self._busy = self.load.nonzero()[0]
         self._first = bounds[self._busy]
-        self.known = _knowledge(game, self.key, tasks, self.batches)
+        self.known = _knowledge(game, keys, tasks)
         self.truth = tasks.truth[dealt.task]
-        self.batch = np.tile(np.arange(self.batches), len(group) // self.batches).repeat(self.load)  # [L]
         looks = self.truth if tasks.looks is None else tasks.looks[dealt.is_extra, dealt.task]
 
         @cache
@@ -114,6 +113,11 @@ class Job:
         sums[self._busy] = np.add.reduceat(values, self._first, axis=1).T
         return sums
 
+    @cached_property
+    def batch(self) -> Ints:
+        """[L]: the one that each label is in."""
+        return (np.arange(len(self.load)) % self.batches).repeat(self.load)
+
     def by_batch(self, values: NDArray[Any]) -> NDArray[Any]:
         """From [W, …] to [batch, that batch's workers, …]."""
         return values.reshape(-1, self.batches, *values.shape[1:]).swapaxes(0, 1)
@@ -132,13 +136,15 @@ class Job:
         return self._efforts
 
 
-def _knowledge(game: Game, key: Key, tasks: Tasks, batches: int) -> Knowledge:
+def _knowledge(game: Game, keys: Sequence[Key], tasks: Tasks) -> Knowledge:
+    key = keys[0]  # the parts that read an audit or a model's answers need a whole batch
+
     def audit(chances: Floats) -> Gold:
         chosen = np.flatnonzero(stream(game.seed, Purpose.AUDIT, *key).random(len(chances)) < chances)
         return Gold(chosen, tasks.truth[chosen])
 
     # Tasks come in random order, so the first few are a random sample.
-    gold = np.arange(0 if game.mechanism.reference.audits else game.mechanism.gold * batches)
+    gold = np.arange(0 if game.mechanism.reference.audits else game.mechanism.gold * len(keys))
     answers, confidence, shortcut = None, None, game.world.shortcut
     if shortcut:
         answers = shortcut.principals_answers(tasks, game.world.classes, stream(game.seed, Purpose.SIMILAR_MODEL, *key))

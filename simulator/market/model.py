@@ -95,9 +95,9 @@ class Market(Model):
         labels, mechanism = labels or self.collect_labels(job), self.game.mechanism
         plays, folds = np.array([w.strategy_index for w in self.seated]).repeat(job.batches), job.folds(labels)
         oracle = true_confusion(job, plays, self.relabelling, folds) if mechanism.correction == "oracle" else None
-        luck = partial(stream, self.game.seed, Purpose.MECHANISM, *job.key)
+        streams = [partial(stream, self.game.seed, Purpose.MECHANISM, *key) for key in job.keys]
         return Batch(
-            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, luck, oracle)
+            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, streams, oracle)
         )
 
     def batch(self, *key: int) -> Batch:

@@ -30,7 +30,7 @@ def _needs_whole_batch(game: Game) -> bool:
     mechanism = game.mechanism
     parts = [*game.strategies.values(), *mechanism.references, mechanism.score, mechanism.learner]
     declared = any(part.needs_whole_batch or part.own_code is not None for part in parts)
-    return declared or mechanism.score.per_worker is not None or game.contract.few_labels == "mean"
+    return declared or game.contract.few_labels == "mean"
 
 
 def stacked_tasks(drawn: Sequence[Tasks]) -> Tasks:

@@ -1,5 +1,6 @@
 """The principal's procedure: estimate, train, compare, score."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from simulator.mechanism.scores import Score
 from simulator.mechanism.tariff import Tariff, lowest_scores, tariff_for
 from simulator.mechanism.view import Knowledge, PrincipalView
 from simulator.world.labels import Labels
-from simulator.world.randomness import Luck
+from simulator.world.randomness import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ def assess(
     labels: Labels,
     folds: Folds,
     known: Knowledge,
-    luck: Luck,
+    streams: Sequence[Stream],
     true_confusion: Floats | None = None,
 ) -> Assessment:
     """Work out every worker's tariff. `true_confusion`, per fold, is for the oracle correction alone."""
@@ -92,7 +93,9 @@ def assess(
         beliefs = uncorrected(estimated)
     failed = ~beliefs.informative & mechanism.needs_estimate
     trains = ~failed | mechanism.fallback.trains
-    view = PrincipalView(labels, folds, beliefs, known, mechanism.learner, mechanism.l2, mechanism.gold, trains, luck)
+    view = PrincipalView(
+        labels, folds, beliefs, known, mechanism.learner, mechanism.l2, mechanism.gold, trains, streams
+    )
     rule, score = mechanism.reference, mechanism.score
     if mechanism.substitute is not None and failed.all() and rule.needs_features:
         references = mechanism.substitute.build(view)  # no machine is worth setting up

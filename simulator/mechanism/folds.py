@@ -51,7 +51,7 @@ class Folds:
 
     @cached_property
     def each_batch(self) -> list[slice]:
-        """Slices that pick one batch's tasks, or its folds."""
+        """Slices that pick one batch's tasks, its folds or its gold."""
         return [slice(batch, None, self.batches) for batch in range(self.batches)]
 
     def outside(self, own: Floats, whole: list[Floats] | None = None) -> Floats:
@@ -101,13 +101,13 @@ class Folds:
     @cached_property
     def cells(self) -> list[Cells]:
         """For each batch."""
-        bits = self.count.bit_length()
-        key, _ = sorted_with_places((self.task % self.batches * self.tasks + self.task) << bits | self.fold)
+        bits, each = self.count.bit_length(), self.tasks // self.batches
+        in_turn = np.arange(self.tasks).reshape(self.batches, each).T.ravel()  # the tasks, numbered batch after batch
+        key, example = sorted_with_places(in_turn[self.task] << bits | self.fold)
         starts = np.flatnonzero(np.diff(key, prepend=-1))
-        key, size = key[starts], np.diff(starts, append=len(key))
-        batch, task = np.divmod(key >> bits, self.tasks)
+        key, size, task = key[starts], np.diff(starts, append=len(key)), self.task[example[starts]]
         fold, kept = key & ((1 << bits) - 1), (1 - size / self.per_task[task]).astype(np.float32)
-        edges = batch.searchsorted(np.arange(self.batches + 1))
+        edges = key.searchsorted(np.arange(self.batches + 1) * each << bits)
         return [Cells(task[a:b] // self.batches, fold[a:b], kept[a:b]) for a, b in pairwise(edges)]
 
     @cached_property

@@ -11,6 +11,7 @@ from simulator.arrays import (
     Ints,
     bounded,
     exactly_summable,
+    interleaved,
     likeliest,
     one_hot,
     pick,
@@ -138,8 +139,13 @@ def _gold(view: PrincipalView) -> References:
 
 
 def _gold_machine(view: PrincipalView) -> References:
-    gold, classes = view.known.gold, view.labels.classes
-    answers = likeliest(train_on_all(view.design, gold.task, one_hot(gold.truth, classes), view.learner, view.l2))
+    gold, classes, folds = view.known.gold, view.labels.classes, view.folds
+
+    def trained(own: slice) -> Ints:
+        task, truth = gold.task[own] // folds.batches, one_hot(gold.truth[own], classes)
+        return likeliest(train_on_all(view.design[:, own], task, truth, view.learner, view.l2))
+
+    answers = interleaved([trained(own) for own in folds.each_batch])
     return by_task(view, one_hot(answers, classes), answers[view.labels.task])
 
 
@@ -185,11 +191,7 @@ REFERENCES = Registry(
         ),
         "gold": ReferenceRule("known answers on hidden test tasks", _gold, needs_gold=True),
         "gold_machine": ReferenceRule(
-            "a model trained on tasks with known answers",
-            _gold_machine,
-            needs_gold=True,
-            needs_features=True,
-            needs_whole_batch=True,
+            "a model trained on tasks with known answers", _gold_machine, needs_gold=True, needs_features=True
         ),
         "shared_gold": ReferenceRule(
             "known answers on hidden test tasks that every worker gets", _gold, needs_gold=True, shares_gold=True

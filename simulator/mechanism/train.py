@@ -22,7 +22,8 @@ class Machines:
 
     def logits(self, fold: int, tasks: slice = slice(None)) -> Floats:
         """[n, K], for these tasks."""
-        return np.asarray(self._on(np.array([fold]), self.design[None, :, tasks])[0].T)
+        columns = np.ascontiguousarray(self.design[:, tasks])
+        return np.asarray(self._on(np.array([fold]), columns[None])[0].T)
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""

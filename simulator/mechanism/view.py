@@ -1,6 +1,6 @@
 """What the principal has to go on in one batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import Design, Learner
 from simulator.mechanism.train import Machines, train
 from simulator.world.labels import NO_GOLD, Gold, Labels
-from simulator.world.randomness import Luck
+from simulator.world.randomness import Stream
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,15 @@ class PrincipalView:
     l2: float
     gold_budget: int
     trains: Bools  # [F]: the folds whose machine will be used
-    luck: Luck
+    streams: Sequence[Stream]  # for each batch
 
     @property
     def design(self) -> Floats:
         known, design = self.known, self.learner.design
         if design not in known.designs:
             features = np.empty((0, self.labels.tasks)) if known.features is None else known.features
-            known.designs[design] = interleaved([design(features[:, own], self.luck) for own in self.folds.each_batch])
+            batches = zip(self.folds.each_batch, self.streams, strict=True)
+            known.designs[design] = interleaved([design(features[:, own], stream) for own, stream in batches])
         return known.designs[design]
 
     def machines(self, among: Bools | None = None) -> Machines:
