@@ -1,7 +1,7 @@
 """What many replications of one profile show. It is all in scores, so any prices can be put on it later."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -106,9 +106,12 @@ class Observations:
         by_worker = np.column_stack([priced.mean, job.efforts, settled.lowest, settled.score, settled.score**2])
         self.rows["roles"].extend(np.add.reduceat(job.by_batch(by_worker), self.first, axis=1) / self.sizes[:, None])
         own, load = priced.mean[np.arange(labels.workers), batch.plays], job.load / job.load.mean()
-        crowd = np.column_stack([(own - settled.lowest) * load, own * load, batch.assessment.fell_back])
-        accuracies = (batch.machine_accuracy, batch.machine_bias, batch.label_accuracy)
-        self.rows["crowd"].extend(np.column_stack([job.by_batch(crowd).mean(axis=1), *accuracies]))
+        self.rows["score"].extend(job.by_batch(own * load).mean(axis=1))
+        self.rows["headroom"].extend(job.by_batch((own - settled.lowest) * load).mean(axis=1))
+        self.rows["fell_back"].extend(job.by_batch(batch.assessment.fell_back).mean(axis=1))
+        self.rows["machine_accuracy"].extend(batch.machine_accuracy)
+        self.rows["machine_bias"].extend(batch.machine_bias)
+        self.rows["label_accuracy"].extend(batch.label_accuracy)
         if priced.drawn is not None:
             kept = self.first[:, None] + np.arange(_DRAWN) % self.sizes[:, None]
             self.rows["drawn"].extend(job.by_batch(priced.drawn)[:, kept].mT)
@@ -125,14 +128,16 @@ class Observations:
                 self.leak[number % _BLOCKS] += own
 
 
-def _integrity(batch: Batch) -> Floats:
+def _integrity(batch: Batch) -> Iterator[float]:
     """A correlation for each batch, but for those whose workers were all equally accurate."""
     job, labels = batch.job, batch.labels
-    accuracy = ratio(totals(labels.worker, labels.value == job.truth, labels.workers), job.load)
-    both, working = job.by_batch(np.column_stack([accuracy, batch.earned])), job.by_batch(job.load > 0)[:, :, None]
-    accuracy, score = ((both - both.mean(axis=1, keepdims=True, where=working)) * working).T
-    spreads = np.linalg.norm([accuracy, score], axis=1)
-    return np.extract(spreads[0] > TIE, ratio((accuracy * score).sum(axis=0), spreads[0] * spreads[1]))
+    right = totals(labels.worker, labels.value == job.truth, labels.workers)
+    for hits, earned, load in zip(*map(job.by_batch, (right, batch.earned, job.load)), strict=True):
+        accuracy, score = hits[load > 0] / load[load > 0], earned[load > 0]
+        accuracy, score = accuracy - accuracy.mean(), score - score.mean()
+        spreads = np.sqrt(accuracy @ accuracy), np.sqrt(score @ score)
+        if spreads[0] > TIE:
+            yield float(ratio(accuracy @ score, spreads[0] * spreads[1]))
 
 
 def choose_relabelling(game: Game, profile: Profile, replications: int) -> Maps | None:
@@ -171,10 +176,12 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
     def rows(name: str) -> Floats:
         return np.array([row for part in parts for row in part.rows[name]])
 
+    def pair(name: str) -> Floats:
+        return np.array([rows(name).mean(), standard_error(rows(name))])
+
     (group, own, size), roles, count = profile.roles, rows("roles"), len(game.strategies)
     lowest, earned, squares = roles[..., -3:].mean(axis=0).T
-    crowd, estimates, confusion = rows("crowd"), rows("estimates"), np.sum([part.confusion for part in parts], axis=0)
-    headroom, score, fallback, machine, bias, labels = np.array([crowd.mean(axis=0), standard_error(crowd)]).T
+    estimates, confusion = rows("estimates"), np.sum([part.confusion for part in parts], axis=0)
     usual = len(estimates) > 0.1 * min(len(roles), _ESTIMATES)  # pure noise passes the test now and then
     return Measurement(
         scores=roles[..., :count].copy(),
@@ -182,13 +189,13 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
         own=own,
         effort=roles[..., count : 2 * count].mean(axis=0).round(12),
         lowest=lowest,
-        headroom=headroom,
-        score_per_label=float(score[0]),
+        headroom=pair("headroom"),
+        score_per_label=float(rows("score").mean()),
         spread=float(np.sqrt(np.average(np.maximum(squares - earned**2, 0), weights=size * game.free[group]))),
-        machine_accuracy=machine,
-        machine_bias=bias,
-        label_accuracy=float(labels[0]),
-        fallback_rate=float(fallback[0]),
+        machine_accuracy=pair("machine_accuracy"),
+        machine_bias=pair("machine_bias"),
+        label_accuracy=float(rows("label_accuracy").mean()),
+        fallback_rate=float(rows("fell_back").mean()),
         better_map=parts[0].better_map,
         integrity=float(rows("integrity").mean()) if rows("integrity").size else np.nan,
         leak_bits=_leak(parts),

@@ -59,7 +59,7 @@ class Batch:
     def _against_truth(self, answers: Ints | None) -> Floats:
         """[batch, truth, answer]: counts, or NaN where there is nothing to compare."""
         job, shape = self.job, (self.job.batches, self.labels.classes, self.labels.classes)
-        return np.full(shape, np.nan) if answers is None else tally(shape, job.batch, job.truth, answers)
+        return np.full(shape, np.nan) if answers is None else tally(shape, job.batch_of_label, job.truth, answers)
 
 
 def _accuracy(counts: Floats) -> Floats:

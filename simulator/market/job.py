@@ -114,8 +114,7 @@ class Job:
         return sums
 
     @cached_property
-    def batch(self) -> Ints:
-        """[L]: the one that each label is in."""
+    def batch_of_label(self) -> Ints:
         return (np.arange(len(self.load)) % self.batches).repeat(self.load)
 
     def by_batch(self, values: NDArray[Any]) -> NDArray[Any]:

@@ -80,7 +80,7 @@ class Market(Model):
         game, group = self.game, np.array([worker.group_index for worker in self.seated])
         least = max(game.world.redundancy.copies, 2)
         require(len(group) >= least, f"Only {len(group)} workers are left, and a batch needs {least}. Add some.")
-        for stack in stacks(game, keys):
+        for stack in stacks(game, len(group), keys):
             streams = (stream(game.seed, Purpose.ASSIGNMENT, *key) for key in stack)
             deals = [self.principal.assign(game.world.tasks, len(group), rng) for rng in streams]
             yield Job(game, stack, [game.world.draw(game.seed, *key) for key in stack], deals, group)

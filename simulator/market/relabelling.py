@@ -44,9 +44,9 @@ def worth(batch: Batch) -> Floats:
 
 
 def best_maps(game: Game, summed_worth: Floats) -> Ints:
-    """[G, K]"""
+    """[G, K]. Many maps may tie, and rounding must not choose among them."""
     if summed_worth.ndim == 2:
-        return np.asarray(candidates(game)[summed_worth.argmax(axis=1)])
+        return np.asarray(candidates(game)[likeliest(summed_worth)])
     return np.array([_best_other(values) for values in summed_worth])
 
 
@@ -56,6 +56,6 @@ def _best_other(values: Floats) -> Ints:
         # The runner-up differs in one place, and so is none of those.
         regret = values[seen, best][:, None] - values
         regret[seen, best] = np.inf
-        row, report = np.unravel_index(regret.argmin(), regret.shape)
+        row, report = np.unravel_index(likeliest(-regret.ravel()), regret.shape)
         best[row] = report
     return best

@@ -16,10 +16,10 @@ from simulator.world.tasks import Tasks
 _ENTRIES = 250_000  # of a stack's main arrays together: they stay in cache
 
 
-def stacks(game: Game, keys: Sequence[Key]) -> list[Sequence[Key]]:
+def stacks(game: Game, workers: int, keys: Sequence[Key]) -> list[Sequence[Key]]:
     """The keys in even runs, each to be played at once."""
-    classes = game.world.classes
-    entries = game.label_count * (classes + game.world.source.features) + game.worker_count * classes**3
+    world, labels = game.world, game.world.redundancy.label_count(game.world.tasks, workers)
+    entries = labels * (world.classes + world.source.features) + workers * world.classes**3
     most = 1 if _needs_whole_batch(game) else max(_ENTRIES // entries, 1)
     size = math.ceil(len(keys) / math.ceil(len(keys) / most))
     return [keys[start : start + size] for start in range(0, len(keys), size)]

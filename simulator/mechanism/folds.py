@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,14 +100,14 @@ class Folds:
     @cached_property
     def cells(self) -> list[Cells]:
         """For each batch."""
-        bits, each = self.count.bit_length(), self.tasks // self.batches
-        in_turn = np.arange(self.tasks).reshape(self.batches, each).T.ravel()  # the tasks, numbered batch after batch
-        key, example = sorted_with_places(in_turn[self.task] << bits | self.fold)
+        bits = self.count.bit_length()
+        key, _ = sorted_with_places(self.task << bits | self.fold)
         starts = np.flatnonzero(np.diff(key, prepend=-1))
-        key, size, task = key[starts], np.diff(starts, append=len(key)), self.task[example[starts]]
-        fold, kept = key & ((1 << bits) - 1), (1 - size / self.per_task[task]).astype(np.float32)
-        edges = key.searchsorted(np.arange(self.batches + 1) * each << bits)
-        return [Cells(task[a:b] // self.batches, fold[a:b], kept[a:b]) for a, b in pairwise(edges)]
+        key, size = key[starts], np.diff(starts, append=len(key))
+        task, fold = key >> bits, key & ((1 << bits) - 1)
+        kept, batch = (1 - size / self.per_task[task]).astype(np.float32), (np.arange(self.count) % self.batches)[fold]
+        picks = ((batch == number).nonzero()[0] for number in range(self.batches))
+        return [Cells(task[own] // self.batches, fold[own], kept[own]) for own in picks]
 
     @cached_property
     def overlap(self) -> Overlap:

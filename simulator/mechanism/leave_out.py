@@ -20,23 +20,23 @@ _SHARED_STEPS = 60
 def solve(data: TrainingSet) -> Floats:
     """Weights [R, K − 1, D] for the wanted folds."""
     folds, pull = data.folds, data.pull()
-    (rows, classes, size), owner = pull.shape, data.wanted % folds.batches
-    batches = [_Batch(data, pull, np.flatnonzero(owner == number), number) for number in np.unique(owner)]
-    weights, unfinished = np.empty((rows, classes - 1, size)), np.ones(rows, dtype=bool)
-    if rows > 1 and (classes == 2 or weights[0].size <= _MOST_WEIGHTS):
+    (count, classes, size), owner = pull.shape, data.wanted % folds.batches
+    starts = [_SharedStart(data, pull, np.flatnonzero(owner == number), number) for number in np.unique(owner)]
+    weights, unfinished = np.empty((count, classes - 1, size)), np.ones(count, dtype=bool)
+    if count > 1 and (classes == 2 or weights[0].size <= _MOST_WEIGHTS):
         chances = np.zeros((classes - 1, folds.tasks))
-        for batch in batches:
-            chances[:, batch.tasks] = batch.chances
+        for start in starts:
+            chances[:, start.tasks] = start.chances
         at_centre = data.means(lambda span: pick(chances.T, folds.task[span])) - pull[:, 1:]
-        for batch in batches:
-            weights[batch.rows], unfinished[batch.rows] = _together(_Gradients(batch, at_centre[batch.rows]))
-    for batch in batches:
-        for row in batch.rows[unfinished[batch.rows]]:
-            weights[row] = batch.fit_alone(data.wanted[row], pull[row, 1:])
+        for start in starts:
+            weights[start.rows], unfinished[start.rows] = _together(_Gradients(start, at_centre[start.rows]))
+    for start in starts:
+        for row in start.rows[unfinished[start.rows]]:
+            weights[row] = start.fit_alone(data.wanted[row], pull[row, 1:])
     return weights
 
 
-class _Batch:
+class _SharedStart:
     """The wanted folds of one batch, which are these `rows` of all, and the centre that they start from."""
 
     def __init__(self, data: TrainingSet, pull: Floats, rows: Ints, number: int) -> None:
@@ -68,12 +68,12 @@ class _Gradients:
     The gradient at a shared centre is exact. Only the change from it, which is small, is summed in single precision.
     """
 
-    def __init__(self, batch: _Batch, at_centre: Floats) -> None:
-        design, folds, wanted, chances = batch.design, batch.folds, batch.wanted, batch.chances
-        counts, cells, rows = batch.counts, folds.cells[batch.number], len(wanted)
-        self.centre, self.others = batch.centre.ravel(), len(batch.centre)
-        self.shrinking = logistic.shrinkage(self.others, batch.penalty)
-        self.hessian = logistic.hessian_at(design, batch.share, chances) + self.shrinking
+    def __init__(self, start: _SharedStart, at_centre: Floats) -> None:
+        design, folds, wanted, chances = start.design, start.folds, start.wanted, start.chances
+        counts, cells, rows = start.counts, folds.cells[start.number], len(wanted)
+        self.centre, self.others = start.centre.ravel(), len(start.centre)
+        self.shrinking = logistic.shrinkage(self.others, start.penalty)
+        self.hessian = logistic.hessian_at(design, start.share, chances) + self.shrinking
         self.at_centre: Floats = at_centre.reshape(rows, -1) + self.shrinking @ self.centre
         self.sizes = folds.size_of_others[wanted, None]
         task, row, kept = cells.task, cells.fold // folds.batches, cells.kept
@@ -86,9 +86,9 @@ class _Gradients:
         weighted = (columns * counts.astype(np.float32)).T
         edges = [*range(0, len(counts), max(128, _BLOCK // (rows * self.others))), len(counts)]
         self.blocks = []
-        for (start, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges).tolist()), strict=True):
-            t, own = slice(start, stop), slice(*span)
-            places = row[own] * (self.others * (stop - start)) + (task[own] - start)
+        for (first, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges).tolist()), strict=True):
+            t, own = slice(first, stop), slice(*span)
+            places = row[own] * (self.others * (stop - first)) + (task[own] - first)
             self.blocks.append((columns[:, t], weighted[t], level[:, t], places, kept[own]))
 
     def __call__(self, shifts: Floats) -> Floats:

@@ -167,7 +167,6 @@ SCORES = Registry(
             lambda facts: facts.times(facts.matching, _surrogate_prices(facts)),
             lowest=lambda facts: np.minimum(_surrogate_prices(facts).min(axis=(1, 2)), 0)[facts.fold],
             undoes_errors=True,
-            needs_whole_batch=True,
         ),
         "mutual_information": Score("how much your answers reveal about the references", None, _mutual_information),
         "determinant": Score(

@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 
 import simulator
+from simulator.arrays import one_hot
 from simulator.equilibrium.dynamics import play
 from simulator.equilibrium.measurement import measure
 from simulator.market import open_market, stacks
+from simulator.market.relabelling import best_maps, candidates
 from simulator.mechanism.estimate import CORRECTIONS
+from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import LEARNERS
 from simulator.mechanism.presets import PRESETS
 from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
+from simulator.mechanism.train import train
 from tests.support import small
 
 SIZE = {"tasks.count": 150, "equilibrium.replications": 5, "dynamics.rounds": 1, "dynamics.samples": 3}
@@ -47,6 +51,7 @@ CASES |= {
     "estimated prior": THREE | {"mechanism.prior": "estimate"},
     "unlike groups": {"workers": UNLIKE, "assignment.load_spread": 1.0},
     "shared folds": {"mechanism.folds": 3, "assignment.copies": 4, "mechanism.preset": "blend"},
+    "kernels of unequal rank": {"mechanism.learner": "kernel", "tasks.features": 2},
     "misleading tasks": {"tasks.misleading": 0.1},
     "idle workers": {"tasks.count": 30, "workers.count": 90, "workers.error": 0.1, "assignment.overlap": 1},
     "folds that stray": {"tasks.count": 40, "workers.count": 3, "mechanism.l2": 1e-5, "mechanism.correction": "none"},
@@ -69,12 +74,36 @@ def test_a_stack_gives_what_its_batches_give_alone(case, monkeypatch):
         assert stacked[name] == pytest.approx(alone, abs=1e-9, nan_ok=True), name
 
 
+def test_a_batch_whose_features_never_vary_trains_nothing_whatever_its_neighbours_do():
+    folds = Folds(np.arange(8), np.arange(8) % 4, tasks=8, count=4, batches=2)
+    design = np.array([[0, 1, 0, 2, 0, -1, 0, -2], [1] * 8], dtype=float)
+    machines = train(design, folds, one_hot(np.arange(8) // 4, 2), LEARNERS["logistic"], 0.01)
+    assert machines.trained.tolist() == [False, True, False, True]
+
+
+@pytest.mark.parametrize("rounding", [-1e-13, 0, 1e-13])
+def test_rounding_never_chooses_among_maps_that_tie(rounding):
+    game = small(THREE).game
+    by_candidate = np.array([[0, 1, 1 + rounding, 0, 1 - rounding, 0, 0, 0, 0]])
+    assert best_maps(game, by_candidate).tolist() == [candidates(game)[1].tolist()]
+    by_class = np.eye(3) + rounding * np.arange(9).reshape(3, 3) ** 2
+    assert best_maps(game, by_class[None]).tolist() == [[1, 1, 2]]
+
+
 @pytest.mark.parametrize(("tasks", "sizes"), [(200, [25]), (2000, [13, 12]), (6000, [4] * 6 + [1]), (20_000, [1] * 25)])
 def test_the_larger_the_batches_the_fewer_are_stacked(tasks, sizes):
     keys = [(number,) for number in range(25)]
-    found = stacks.stacks(simulator.load("baseline", {"tasks.count": tasks}).game, keys)
+    found = stacks.stacks(simulator.load("baseline", {"tasks.count": tasks}).game, 20, keys)
     assert [len(stack) for stack in found] == sizes
     assert [key for stack in found for key in stack] == keys
+
+
+def test_workers_who_join_later_make_the_stacks_smaller():
+    model = simulator.CrowdModel(small({"mechanism.preset": "shared_gold", "mechanism.gold": 200}))
+    keys = [(number,) for number in range(4)]
+    assert next(model.jobs(keys)).batches == 4
+    simulator.Worker.create_agents(model, 200)
+    assert next(model.jobs(keys)).batches == 1
 
 
 def test_a_users_own_part_sees_one_batch_at_a_time():

@@ -3,6 +3,7 @@ import pytest
 
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.training_set import TrainingSet
+from simulator.world.labels import Labels
 
 SIZES = {
     "even": [12, 11, 12, 13],
@@ -39,6 +40,13 @@ def test_means_over_a_folds_others_count_no_padding(case):
         for row, fold in enumerate(wanted):
             others = folds.fold != fold
             assert found[row] == pytest.approx(terms[others].T @ design.T[folds.task[others]] / others.sum())
+
+
+def test_each_batch_of_a_stack_has_folds_and_others_of_its_own():
+    worker = np.array([0, 0, 1, 2, 3, 3, 3, 4, 5])  # three workers in each of two batches
+    folds = Folds.by_worker(Labels(worker % 2, worker, 0 * worker, 2, 6), most=2, batches=2)
+    assert folds.fold.tolist() == [0, 0, 1, 2, 3, 3, 3, 0, 1]
+    assert folds.size_of_others.tolist() == [1, 3, 3, 2]
 
 
 def test_padding_stays_in_proportion_however_uneven_the_folds():
