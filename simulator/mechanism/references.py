@@ -78,17 +78,15 @@ def _machine_with_errors(view: PrincipalView) -> References:
     is on the labels that trained it. Others' labels on those same tasks then show its errors."""
     labels, folds, beliefs, classes = view.labels, view.folds, view.beliefs, view.labels.classes
     answers, joint = np.empty(len(labels.task), dtype=int), np.zeros((folds.count, classes, classes))
-    half_of = np.arange(labels.tasks) // folds.batches % 2
-    halves = [view.machines(half_of[labels.task] != half) for half in (0, 1)]
-    said = np.empty(labels.tasks, dtype=int)
-    for fold, own in enumerate(folds.members):
-        batch = folds.each_batch[fold % folds.batches]
-        for half, machines in enumerate(halves):
-            tasks = np.arange(labels.tasks)[batch][half::2]
-            said[tasks] = likeliest(machines.logits(fold, tasks))
-        answers[own] = said[labels.task[own]]
-        whole = row_totals(said[batch], labels.counts[batch], classes).T
-        joint[fold] = whole - tally(joint.shape[1:], labels.value[own], answers[own])
+    task = labels.task // folds.batches  # numbered within its batch
+    halves, said = [view.machines(task % 2 != half) for half in (0, 1)], np.empty(labels.tasks // folds.batches, int)
+    for batch in folds.each_batch:
+        judges = [machines.about(batch).about(slice(half, None, 2)) for half, machines in enumerate(halves)]
+        for fold in range(folds.count)[batch]:
+            said[0::2], said[1::2] = (likeliest(machines.logits(fold)) for machines in judges)
+            own, whole = folds.members[fold], row_totals(said, labels.counts[batch], classes).T
+            answers[own] = said[task[own]]
+            joint[fold] = whole - tally(whole.shape, labels.value[own], answers[own])
     joint = ratio(joint, folds.size_of_others[:, None, None])  # [F, label, the machine's answer]
     by_truth = np.maximum(beliefs.targets.mT @ joint, 1e-9)
     sound = agree_beyond_chance(Moments(folds.size_of_others, beliefs.meaning.mT @ joint))

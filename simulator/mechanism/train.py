@@ -21,10 +21,13 @@ class Machines:
     trained: Bools  # [F]
     predict: Predictor | None = None
 
-    def logits(self, fold: int, tasks: Ints | None = None) -> Floats:
-        """[n, K], for these tasks or for all."""
-        columns = self.design if tasks is None else self.design.take(tasks, axis=1)
-        return np.asarray(self._on(np.array([fold]), columns[None])[0].T)
+    def about(self, tasks: slice | Ints) -> "Machines":
+        """The same machines, asked about these tasks alone."""
+        return replace(self, design=np.ascontiguousarray(self.design[:, tasks]))
+
+    def logits(self, fold: int) -> Floats:
+        """[T, K]"""
+        return np.asarray(self._on(np.array([fold]), self.design[None])[0].T)
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""
@@ -51,7 +54,7 @@ class Machines:
 
     def answer_shares(self, folds: Folds) -> Floats:
         """[F, K]: how often each fold's machine gives each answer, over all tasks of its batch."""
-        by_batch = [replace(self, design=self.design[:, own].copy()) for own in folds.each_batch]
+        by_batch = [self.about(own) for own in folds.each_batch]
         logits = (by_batch[fold % folds.batches].logits(fold) for fold in range(folds.count))
         return shares_of(np.array([totals(likeliest(own), None, own.shape[1]) for own in logits]))
 
