@@ -5,8 +5,7 @@ short rows. `pick`, `one_hot` and `row_totals` keep that order.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
-Number = TypeVar("Number", bound=np.number[Any])
 
 # Once it has freed a block this large, glibc keeps each batch's arrays for the next, rather than mapping them afresh.
 np.empty(30_000_000, dtype=np.uint8)
@@ -59,12 +57,6 @@ def sorted_with_places(keys: Ints) -> tuple[Ints, Ints]:
     packed |= np.arange(len(keys))
     packed.sort()
     return packed >> bits, packed & ((1 << bits) - 1)
-
-
-def interleaved(parts: Sequence[NDArray[Number]]) -> NDArray[Number]:
-    """B arrays of one shape as one: along the last axis, entry n of part b becomes entry n·B + b."""
-    first, *rest = parts
-    return np.stack(parts, axis=-1).reshape(*first.shape[:-1], first.shape[-1] * len(parts)) if rest else first
 
 
 def pick(table: Floats, rows: Ints) -> Floats:

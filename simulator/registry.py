@@ -12,7 +12,6 @@ class Part:
     description: str
     own_code: object = field(default=None, kw_only=True)  # what a user registered; a sweep's cells depend on it
     settings: tuple[object, ...] = field(default=(), kw_only=True)  # and on what they registered it with
-    needs_whole_batch: bool = field(default=False, kw_only=True)  # it cannot be given a stack of batches
 
 
 P = TypeVar("P", bound=Part)

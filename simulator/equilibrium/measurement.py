@@ -1,14 +1,14 @@
 """What many replications of one profile show. It is all in scores, so any prices can be put on it later."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from simulator.arrays import TIE, Floats, Ints, ratio, totals
+from simulator.arrays import TIE, Floats, Ints, ratio, tally, totals
 from simulator.equilibrium.intervals import standard_error
 from simulator.market import open_market, relabelling
 from simulator.market.batch import Batch
@@ -99,45 +99,35 @@ class Observations:
         self.judged = game.world.has_truth and profile == game.profile("effort")
         self.leaks = self.judged and game.labels_per_task > 1 and game.world.classes <= leak.MOST_CLASSES
 
-    def add(self, batch: Batch, priced: Deviations) -> None:
-        """A stack of replications, whose keys are their numbers."""
+    def add(self, number: int, batch: Batch, priced: Deviations) -> None:
         job, labels, settled, beliefs = batch.job, batch.labels, batch.settlement, batch.assessment.estimated
-        numbers = np.ravel(job.keys)
         by_worker = np.column_stack([priced.mean, job.efforts, settled.lowest, settled.score, settled.score**2])
-        self.rows["roles"].extend(np.add.reduceat(job.by_batch(by_worker), self.first, axis=1) / self.sizes[:, None])
-        own, load = priced.mean[np.arange(labels.workers), batch.plays], job.load / job.load.mean()
-        self.rows["score"].extend(job.by_batch(own * load).mean(axis=1))
-        self.rows["headroom"].extend(job.by_batch((own - settled.lowest) * load).mean(axis=1))
-        self.rows["fell_back"].extend(job.by_batch(batch.assessment.fell_back).mean(axis=1))
-        self.rows["machine_accuracy"].extend(batch.machine_accuracy)
-        self.rows["machine_bias"].extend(batch.machine_bias)
-        self.rows["label_accuracy"].extend(batch.label_accuracy)
+        own, load = priced.mean[np.arange(labels.workers), batch.plays], job.load / len(labels.task)
+        fell_back = np.count_nonzero(batch.assessment.fell_back) / labels.workers
+        accuracies = (batch.machine_accuracy, batch.machine_bias, batch.label_accuracy)
+        self.rows["roles"].append(np.add.reduceat(by_worker, self.first) / self.sizes[:, None])
+        self.rows["crowd"].append(((own - settled.lowest) @ load, own @ load, *accuracies, fell_back))
+        self.confusion += tally(self.confusion.shape, job.truth, labels.value) * job.game.world.has_truth
         if priced.drawn is not None:
-            kept = self.first[:, None] + np.arange(_DRAWN) % self.sizes[:, None]
-            self.rows["drawn"].extend(job.by_batch(priced.drawn)[:, kept].mT)
-        if job.game.world.has_truth:
-            self.confusion += batch.label_counts.sum(axis=0)
-            shown = np.flatnonzero(beliefs.informative[: job.batches] & (numbers < _ESTIMATES))  # their first folds
-            self.rows["estimates"].extend(beliefs.confusion[shown])
+            self.rows["drawn"].append(priced.drawn[self.first[:, None] + np.arange(_DRAWN) % self.sizes[:, None]].mT)
+        if beliefs.informative[0] and number < _ESTIMATES and job.game.world.has_truth:
+            self.rows["estimates"].append(beliefs.confusion[0].copy())
         if self.judged:
-            self.rows["integrity"].extend(_integrity(batch))
+            self.rows["integrity"] += _integrity(batch)
         if self.leaks:
             most_votes = min(job.game.world.redundancy.copies, 20)
-            counts = leak.leak_counts(labels, batch.assessment.references, job.tasks.truth, most_votes, job.batches)
-            for number, own in zip(numbers.tolist(), counts, strict=True):
-                self.leak[number % _BLOCKS] += own
+            self.leak[number % _BLOCKS] += leak.leak_counts(
+                labels, batch.assessment.references, job.tasks.truth, most_votes
+            )
 
 
-def _integrity(batch: Batch) -> Iterator[float]:
-    """A correlation for each batch, but for those whose workers were all equally accurate."""
-    job, labels = batch.job, batch.labels
-    right = totals(labels.worker, labels.value == job.truth, labels.workers)
-    for hits, earned, load in zip(*map(job.by_batch, (right, batch.earned, job.load)), strict=True):
-        accuracy, score = hits[load > 0] / load[load > 0], earned[load > 0]
-        accuracy, score = accuracy - accuracy.mean(), score - score.mean()
-        spreads = np.sqrt(accuracy @ accuracy), np.sqrt(score @ score)
-        if spreads[0] > TIE:
-            yield float(ratio(accuracy @ score, spreads[0] * spreads[1]))
+def _integrity(batch: Batch) -> list[float]:
+    """One correlation, or none where all workers were equally accurate."""
+    labels, working = batch.labels, batch.job.load > 0
+    accuracy = totals(labels.worker, labels.value == batch.job.truth, labels.workers)[working] / batch.job.load[working]
+    accuracy, score = accuracy - accuracy.mean(), batch.earned[working] - batch.earned[working].mean()
+    spreads = np.sqrt(accuracy @ accuracy), np.sqrt(score @ score)
+    return [float(ratio(accuracy @ score, spreads[0] * spreads[1]))] * bool(spreads[0] > TIE)
 
 
 def choose_relabelling(game: Game, profile: Profile, replications: int) -> Maps | None:
@@ -150,8 +140,7 @@ def choose_relabelling(game: Game, profile: Profile, replications: int) -> Maps 
         using = group[strategy == game.names.index("relabelled")]
         # Workers who relabel change what the best map is, so then it is chosen again.
         for attempt in range(_ATTEMPTS):
-            keys = [(attempt, n) for n in range(max(replications // 4, min(replications, 10)))]
-            batches = map(market.play, market.jobs(keys))
+            batches = (market.batch(attempt, n) for n in range(max(replications // 4, min(replications, 10))))
             best = relabelling.best_maps(game, np.asarray(sum(map(relabelling.worth, batches))))
             settled, market.relabelling = np.array_equal(best[using], market.relabelling[using]), best
             if settled:
@@ -163,12 +152,13 @@ def observe(game: Game, profiles: Sequence[tuple[Profile, Maps | None]], numbers
     """Play each profile, with its relabelling, on the same jobs."""
     seen = [Observations(game, profile, maps) for profile, maps in profiles]
     with open_market(game) as market:
-        for job in market.jobs([(number,) for number in numbers]):
+        for number in numbers:
+            job = market.deal(number)
             for (profile, maps), observations in zip(profiles, seen, strict=True):
                 market.seat(profile)
                 market.relabelling = market.relabelling if maps is None else maps.by_group
                 batch = market.play(job)
-                observations.add(batch, market.price(batch))
+                observations.add(number, batch, market.price(batch))
     return seen
 
 
@@ -176,12 +166,10 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
     def rows(name: str) -> Floats:
         return np.array([row for part in parts for row in part.rows[name]])
 
-    def pair(name: str) -> Floats:
-        return np.array([rows(name).mean(), standard_error(rows(name))])
-
     (group, own, size), roles, count = profile.roles, rows("roles"), len(game.strategies)
     lowest, earned, squares = roles[..., -3:].mean(axis=0).T
-    estimates, confusion = rows("estimates"), np.sum([part.confusion for part in parts], axis=0)
+    crowd, estimates, confusion = rows("crowd"), rows("estimates"), np.sum([part.confusion for part in parts], axis=0)
+    headroom, score, machine, bias, labels, fallback = np.array([crowd.mean(axis=0), standard_error(crowd)]).T
     usual = len(estimates) > 0.1 * min(len(roles), _ESTIMATES)  # pure noise passes the test now and then
     return Measurement(
         scores=roles[..., :count].copy(),
@@ -189,13 +177,13 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
         own=own,
         effort=roles[..., count : 2 * count].mean(axis=0).round(12),
         lowest=lowest,
-        headroom=pair("headroom"),
-        score_per_label=float(rows("score").mean()),
+        headroom=headroom,
+        score_per_label=float(score[0]),
         spread=float(np.sqrt(np.average(np.maximum(squares - earned**2, 0), weights=size * game.free[group]))),
-        machine_accuracy=pair("machine_accuracy"),
-        machine_bias=pair("machine_bias"),
-        label_accuracy=float(rows("label_accuracy").mean()),
-        fallback_rate=float(rows("fell_back").mean()),
+        machine_accuracy=machine,
+        machine_bias=bias,
+        label_accuracy=float(labels[0]),
+        fallback_rate=float(fallback[0]),
         better_map=parts[0].better_map,
         integrity=float(rows("integrity").mean()) if rows("integrity").size else np.nan,
         leak_bits=_leak(parts),

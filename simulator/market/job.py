@@ -1,50 +1,37 @@
-"""A batch of tasks, or a stack of them, dealt but not yet answered. Every profile can be played on the same one."""
+"""One batch of tasks, dealt but not yet answered. Every profile can be played on the same one."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints, draw_classes, interleaved, ratio, totals
+from simulator.arrays import Floats, Ints, draw_classes, ratio, totals
 from simulator.market.game import Game
-from simulator.market.stacks import stacked_deals, stacked_tasks
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.view import Knowledge
 from simulator.world.assignment import Assignment
 from simulator.world.desk import Desk
 from simulator.world.labels import Gold, Labels
-from simulator.world.randomness import Key, Purpose, stream
+from simulator.world.randomness import Purpose, stream
 from simulator.world.strategies import Strategy, Work
 from simulator.world.tasks import Tasks
 
 
 class Job:
-    """One batch for each key, which fixes its random numbers whatever is played.
+    """The key fixes every random number, whatever is played. `group` [W] is each worker's, in order."""
 
-    `group` [W] is each worker's, in order. In a stack of B batches, every worker counts as B workers in a row.
-    """
-
-    def __init__(
-        self, game: Game, keys: Sequence[Key], drawn: Sequence[Tasks], deals: Sequence[Assignment], group: Ints
-    ) -> None:
-        tasks, (dealt, order), group = stacked_tasks(drawn), stacked_deals(deals), group.repeat(len(keys))
-        self.game, self.keys, self.tasks, self.dealt, self.group = game, keys, tasks, dealt, group
-        self.batches = len(keys)
+    def __init__(self, game: Game, key: tuple[int, ...], tasks: Tasks, dealt: Assignment, group: Ints) -> None:
+        self.game, self.key, self.tasks, self.dealt, self.group = game, key, tasks, dealt, group
         bounds = np.array(dealt.bounds)
         self.load = np.diff(bounds)
         self._busy = self.load.nonzero()[0]
         self._first = bounds[self._busy]
-        self.known = _knowledge(game, keys, tasks)
+        self.known = _knowledge(game, key, tasks)
         self.truth = tasks.truth[dealt.task]
         looks = self.truth if tasks.looks is None else tasks.looks[dealt.is_extra, dealt.task]
-
-        @cache
-        def uniform(purpose: Purpose) -> Floats:
-            return interleaved([stream(game.seed, purpose, *key).random(len(deals[0].task)) for key in keys])[order]
-
+        noise = stream(game.seed, Purpose.NOISE, *key).random(len(looks))
+        luck = cache(lambda: stream(game.seed, Purpose.LUCK, *key).random(len(looks)))
         edges = bounds[group.searchsorted(np.arange(len(game.groups) + 1))].tolist()
         self.spans = [slice(a, b) for a, b in pairwise(edges)]
 
@@ -59,8 +46,8 @@ class Job:
                 worker,
                 looks[span],
                 is_gold,
-                uniform(Purpose.NOISE)[span],
-                lambda: uniform(Purpose.LUCK)[span],
+                noise[span],
+                lambda: luck()[span],
             )
 
         self.desks = [desk(index, span) for index, span in enumerate(self.spans)]
@@ -72,7 +59,7 @@ class Job:
 
     def folds(self, labels: Labels) -> Folds:
         """They depend on who labels what, not on the answers, so every profile shares them."""
-        self._folds = self._folds or Folds.by_worker(labels, self.game.mechanism.folds, self.batches)
+        self._folds = self._folds or Folds.by_worker(labels, self.game.mechanism.folds)
         return self._folds
 
     def work(self, strategy: Strategy) -> list[Work]:
@@ -113,14 +100,6 @@ class Job:
         sums[self._busy] = np.add.reduceat(values, self._first, axis=1).T
         return sums
 
-    @cached_property
-    def batch_of_label(self) -> Ints:
-        return (np.arange(len(self.load)) % self.batches).repeat(self.load)
-
-    def by_batch(self, values: NDArray[Any]) -> NDArray[Any]:
-        """From [W, …] to [batch, that batch's workers, …]."""
-        return values.reshape(-1, self.batches, *values.shape[1:]).swapaxes(0, 1)
-
     @property
     def efforts(self) -> Floats:
         """[W, S]: the share of the cost of effort that each strategy takes, per label."""
@@ -135,15 +114,13 @@ class Job:
         return self._efforts
 
 
-def _knowledge(game: Game, keys: Sequence[Key], tasks: Tasks) -> Knowledge:
-    key = keys[0]  # the parts that read an audit or a model's answers need a whole batch
-
+def _knowledge(game: Game, key: tuple[int, ...], tasks: Tasks) -> Knowledge:
     def audit(chances: Floats) -> Gold:
         chosen = np.flatnonzero(stream(game.seed, Purpose.AUDIT, *key).random(len(chances)) < chances)
         return Gold(chosen, tasks.truth[chosen])
 
     # Tasks come in random order, so the first few are a random sample.
-    gold = np.arange(0 if game.mechanism.reference.audits else game.mechanism.gold * len(keys))
+    gold = np.arange(0 if game.mechanism.reference.audits else game.mechanism.gold)
     answers, confidence, shortcut = None, None, game.world.shortcut
     if shortcut:
         answers = shortcut.principals_answers(tasks, game.world.classes, stream(game.seed, Purpose.SIMILAR_MODEL, *key))

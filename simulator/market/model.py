@@ -1,6 +1,5 @@
 """The Mesa model. The equilibrium check, the dynamics and the live page all drive it."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,10 +17,9 @@ from simulator.market.job import Job
 from simulator.market.principal import Principal
 from simulator.market.profile import Profile, whole_workers
 from simulator.market.risk import risk_premiums
-from simulator.market.stacks import stacks
 from simulator.market.worker import Worker
 from simulator.world.labels import Labels
-from simulator.world.randomness import Key, Purpose, stream
+from simulator.world.randomness import Purpose, stream
 
 
 @dataclass(frozen=True)
@@ -73,31 +71,26 @@ class Market(Model):
             worker.strategy = names[index]
 
     def deal(self, *key: int) -> Job:
-        return next(self.jobs([key]))
-
-    def jobs(self, keys: Sequence[Key]) -> Iterator[Job]:
-        """Fresh tasks for each key, dealt to the workers in stacks."""
+        """Fresh tasks, dealt to the workers."""
         game, group = self.game, np.array([worker.group_index for worker in self.seated])
         least = max(game.world.redundancy.copies, 2)
         require(len(group) >= least, f"Only {len(group)} workers are left, and a batch needs {least}. Add some.")
-        for stack in stacks(game, len(group), keys):
-            streams = (stream(game.seed, Purpose.ASSIGNMENT, *key) for key in stack)
-            deals = [self.principal.assign(game.world.tasks, len(group), rng) for rng in streams]
-            yield Job(game, stack, [game.world.draw(game.seed, *key) for key in stack], deals, group)
+        dealt = self.principal.assign(game.world.tasks, len(group), stream(game.seed, Purpose.ASSIGNMENT, *key))
+        return Job(game, key, game.world.draw(game.seed, *key), dealt, group)
 
     def collect_labels(self, job: Job) -> Labels:
         reports = np.concatenate([w.label(job, seat, self.relabelling) for seat, w in enumerate(self.seated)])
-        tasks, classes = len(job.tasks.truth), self.game.world.classes
-        return Labels(job.dealt.task, job.dealt.worker, reports, tasks, len(job.group), classes)
+        world = self.game.world
+        return Labels(job.dealt.task, job.dealt.worker, reports, world.tasks, len(job.group), world.classes)
 
     def play(self, job: Job, labels: Labels | None = None) -> Batch:
         """The workers label the job, and the principal settles it."""
         labels, mechanism = labels or self.collect_labels(job), self.game.mechanism
-        plays, folds = np.array([w.strategy_index for w in self.seated]).repeat(job.batches), job.folds(labels)
+        plays, folds = np.array([w.strategy_index for w in self.seated]), job.folds(labels)
         oracle = true_confusion(job, plays, self.relabelling, folds) if mechanism.correction == "oracle" else None
-        streams = [partial(stream, self.game.seed, Purpose.MECHANISM, *key) for key in job.keys]
+        luck = partial(stream, self.game.seed, Purpose.MECHANISM, *job.key)
         return Batch(
-            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, streams, oracle)
+            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, luck, oracle)
         )
 
     def batch(self, *key: int) -> Batch:
@@ -133,20 +126,19 @@ class Market(Model):
         """Judge every strategy on fresh batches, and tell each worker what they would have earned."""
         game, samples = self.game, self.game.dynamics.samples
         scores, efforts, seen, worth, drawn = (np.zeros(()),) * 4 + ([],)
-        for job in self.jobs([(self.episode, len(self.history), sample) for sample in range(samples)]):
-            batch = self.play(job)
-            priced, pay = self.price(batch), np.average(self.principal.pay(batch.earned), weights=job.load)
-            scores = scores + job.by_batch(priced.mean).sum(axis=0)
-            efforts = efforts + job.by_batch(job.efforts).sum(axis=0)
-            seen = seen + np.array([pay * job.batches, batch.machine_accuracy.sum(), batch.label_accuracy.sum()])
-            drawn += [] if priced.drawn is None else list(job.by_batch(self.principal.pay(priced.drawn)))
+        for sample in range(samples):
+            batch = self.batch(self.episode, len(self.history), sample)
+            priced, pay = self.price(batch), np.average(self.principal.pay(batch.earned), weights=batch.job.load)
+            scores, efforts = scores + priced.mean, efforts + batch.job.efforts
+            seen = seen + np.array([pay, batch.machine_accuracy, batch.label_accuracy])
+            drawn += [] if priced.drawn is None else [self.principal.pay(priced.drawn)]
             if "relabelled" in game.strategies:
                 worth = worth + relabelling.worth(batch)
-        group, plays = job.group[:: job.batches], batch.plays[:: job.batches]
+        group, plays = batch.job.group, batch.plays
         costs = efforts / samples * np.array([[g.cost] for g in game.groups])[group] + game.other_costs
         utility = self.principal.pay(scores / samples) - costs
         for index in np.unique(group) if drawn else ():
-            aversion = np.array(game.groups[index].risk_aversion * job.load.mean())
+            aversion = np.array(game.groups[index].risk_aversion * batch.job.load.mean())
             utility[group == index] -= risk_premiums(np.array(drawn)[:, group == index].mT, aversion).mean(axis=0)
         if worth.ndim:
             self.relabelling = relabelling.best_maps(game, worth)

@@ -1,7 +1,5 @@
 """The requester: deals the tasks, then estimates, trains, scores and pays."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from mesa.agent import Agent
 
@@ -13,7 +11,7 @@ from simulator.mechanism.folds import Folds
 from simulator.mechanism.view import Knowledge
 from simulator.world.assignment import Assignment
 from simulator.world.labels import Labels
-from simulator.world.randomness import Stream
+from simulator.world.randomness import Luck
 
 
 class Principal(Agent):
@@ -31,9 +29,9 @@ class Principal(Agent):
         return self._game.world.redundancy.deal(tasks, workers, rng)
 
     def settle(
-        self, labels: Labels, folds: Folds, known: Knowledge, streams: Sequence[Stream], oracle: Floats | None
+        self, labels: Labels, folds: Folds, known: Knowledge, luck: Luck, oracle: Floats | None
     ) -> tuple[Assessment, Settlement]:
-        assessment = assess(self._game.mechanism, labels, folds, known, streams, oracle)
+        assessment = assess(self._game.mechanism, labels, folds, known, luck, oracle)
         return assessment, self._game.contract.settle(assessment, assessment.tariff.scores(labels.value))
 
     def pay(self, scores: Floats) -> Floats:

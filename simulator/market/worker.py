@@ -50,7 +50,7 @@ class Worker(Agent):
 
     def label(self, job: Job, seat: int, relabelling: Ints) -> Ints:
         strategy, bounds = job.game.strategies[self._name], job.dealt.bounds
-        seen = job.seen(strategy)[bounds[seat * job.batches] : bounds[(seat + 1) * job.batches]]
+        seen = job.seen(strategy)[bounds[seat] : bounds[seat + 1]]
         return seen if strategy.relabel is None else strategy.relabel(relabelling[self.group_index])[seen]
 
     def learn(self, utility: Floats, crowd: WorkerView) -> None:

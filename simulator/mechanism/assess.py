@@ -1,6 +1,5 @@
 """The principal's procedure: estimate, train, compare, score."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,7 @@ from simulator.mechanism.scores import Score
 from simulator.mechanism.tariff import Tariff, lowest_scores, tariff_for
 from simulator.mechanism.view import Knowledge, PrincipalView
 from simulator.world.labels import Labels
-from simulator.world.randomness import Stream
+from simulator.world.randomness import Luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +81,7 @@ def assess(
     labels: Labels,
     folds: Folds,
     known: Knowledge,
-    streams: Sequence[Stream],
+    luck: Luck,
     true_confusion: Floats | None = None,
 ) -> Assessment:
     """Work out every worker's tariff. `true_confusion`, per fold, is for the oracle correction alone."""
@@ -93,9 +92,7 @@ def assess(
         beliefs = uncorrected(estimated)
     failed = ~beliefs.informative & mechanism.needs_estimate
     trains = ~failed | mechanism.fallback.trains
-    view = PrincipalView(
-        labels, folds, beliefs, known, mechanism.learner, mechanism.l2, mechanism.gold, trains, streams
-    )
+    view = PrincipalView(labels, folds, beliefs, known, mechanism.learner, mechanism.l2, mechanism.gold, trains, luck)
     rule, score = mechanism.reference, mechanism.score
     if mechanism.substitute is not None and failed.all() and rule.needs_features:
         references = mechanism.substitute.build(view)  # no machine is worth setting up
@@ -104,7 +101,7 @@ def assess(
         failed |= references.failed
         if mechanism.substitute is not None and failed.any():
             references = references.replaced(failed[folds.fold], mechanism.substitute.build(view))
-    fell_back = np.tile([failed[own].all() for own in folds.each_batch], labels.workers // folds.batches)
+    fell_back = np.full(labels.workers, failed.all())
     fell_back[labels.worker] = failed[folds.fold]
     paid = ~fell_back | (mechanism.fallback.pays and not score.undoes_errors)
     facts = Facts(view, references)

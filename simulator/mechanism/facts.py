@@ -1,13 +1,16 @@
 """What a score may know."""
 
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints, Number, pick, ratio, row_totals, totals
+from simulator.arrays import Floats, Ints, pick, ratio, row_totals, totals
 from simulator.mechanism.references import References
 from simulator.mechanism.view import PrincipalView
+
+Number = TypeVar("Number", bound=np.number[Any])
 
 
 class Facts:

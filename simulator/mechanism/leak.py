@@ -9,14 +9,13 @@ from simulator.world.labels import Labels
 MOST_CLASSES = 32  # the table has K³ cells, which no simulation could fill beyond that
 
 
-def leak_counts(labels: Labels, references: References, truth: Ints, copies: int, batches: int) -> Floats:
-    """Counts of (worker, peer) pairs by [batch, truth, the reference's top class and its votes, the peer's label]."""
+def leak_counts(labels: Labels, references: References, truth: Ints, copies: int) -> Floats:
+    """Counts of (worker, peer) pairs by [truth, the reference's top class and its votes, the peer's label]."""
     shared, classes = ((labels.per_task[labels.task] > 1) & (references.count > 0)).nonzero()[0], labels.classes
     votes = pick(references.votes, shared)
     strength = np.minimum(votes.max(axis=1), references.count[shared]).round().clip(1, copies).astype(int) - 1
-    task = labels.task[shared]
-    cell = ((task % batches * classes + truth[task]) * classes + votes.argmax(axis=1)) * copies + strength
-    return row_totals(cell, labels.peers(shared), batches * classes**2 * copies).reshape(batches, classes, -1, classes)
+    cell = (truth[labels.task[shared]] * classes + votes.argmax(axis=1)) * copies + strength
+    return row_totals(cell, labels.peers(shared), classes**2 * copies).reshape(classes, -1, classes)
 
 
 def leak_bits(counts: Floats) -> float:

@@ -10,11 +10,11 @@ from simulator.arrays import Floats, Ints, bounded, one_hot
 from simulator.mechanism import leave_out
 from simulator.mechanism.training_set import TrainingSet
 from simulator.registry import Part, Registry
-from simulator.world.randomness import Stream
+from simulator.world.randomness import Luck
 from simulator.world.tasks import standardise
 
 LANDMARKS = 100
-Design = Callable[[Floats, Stream], Floats]  # from features to rows, the last all ones
+Design = Callable[[Floats, Luck], Floats]  # from features to rows, the last all ones
 # From stacks of the design's columns [P, D, n], and which of the wanted folds answers each [P], to logits [P, K, n].
 Predictor = Callable[[Ints, Floats], Floats]
 Model = Callable[[Floats], Floats]  # one fold's, from rows of features [n, D] to chances [n, K]
@@ -35,7 +35,7 @@ def with_intercept(rows: Floats) -> Floats:
     return np.concatenate([rows, np.ones((1, rows.shape[1]))])
 
 
-def _linear_design(features: Floats, stream: Stream) -> Floats:
+def _linear_design(features: Floats, luck: Luck) -> Floats:
     rows = standardise(features)
     if len(rows) > rows.shape[1]:
         # Rotating into the span of the tasks changes no prediction, and bounds the Hessian's size.
@@ -43,11 +43,11 @@ def _linear_design(features: Floats, stream: Stream) -> Floats:
     return with_intercept(rows)
 
 
-def _kernel_design(features: Floats, stream: Stream) -> Floats:
+def _kernel_design(features: Floats, luck: Luck) -> Floats:
     """Nyström features of a Gaussian kernel with γ = 1/d."""
     rows = standardise(features)
     dimensions, tasks = rows.shape
-    landmarks = stream().choice(tasks, min(LANDMARKS, tasks), replace=False)
+    landmarks = luck().choice(tasks, min(LANDMARKS, tasks), replace=False)
     lengths = np.einsum("ij,ij->j", rows, rows)
     distances = lengths[landmarks, None] - 2 * rows[:, landmarks].T @ rows + lengths
     kernel = np.exp(-np.maximum(distances, 0) / max(dimensions, 1))
@@ -64,10 +64,10 @@ def _fit_logistic(data: TrainingSet) -> Predictor:
 
 def _fit_ridge(data: TrainingSet) -> Predictor:
     folds, penalty = data.folds, np.diag(data.penalty)
-    grams = [(data.design[:, own] * folds.per_task[own]) @ data.design[:, own].T for own in folds.each_batch]
+    gram = (data.design * folds.per_task) @ data.design.T
 
     def fit(fold: int, pull: Floats) -> Floats:
-        gram, own = grams[fold % folds.batches], data.design.take(folds.task[folds.members[fold]], axis=1)
+        own = data.design.take(folds.task[folds.members[fold]], axis=1)
         return np.asarray(np.linalg.solve((gram - own @ own.T) / folds.size_of_others[fold] + penalty, pull.T).T)
 
     weights = np.array([fit(fold, pull) for fold, pull in zip(data.wanted, data.pull(), strict=True)])
@@ -79,9 +79,7 @@ LEARNERS = Registry(
     {
         "logistic": Learner("logistic regression", _linear_design, _fit_logistic),
         "ridge": Learner("least squares", _linear_design, _fit_ridge),
-        "kernel": Learner(
-            "logistic regression with a Gaussian kernel", _kernel_design, _fit_logistic, 0.003, needs_whole_batch=True
-        ),
+        "kernel": Learner("logistic regression with a Gaussian kernel", _kernel_design, _fit_logistic, 0.003),
     },
 )
 
@@ -126,5 +124,5 @@ def from_estimator(estimator: Any, seed: int = 0) -> Learner:
         )
 
     return Learner(
-        repr(estimator), lambda features, stream: with_intercept(standardise(features)), fit, own_code=estimator
+        repr(estimator), lambda features, luck: with_intercept(standardise(features)), fit, own_code=estimator
     )

@@ -1,11 +1,10 @@
 """The softmax regressions of all folds at once. They differ little, so they share a start and its Hessian."""
 
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, pick
+from simulator.arrays import Floats, pick
 from simulator.mechanism import logistic
 from simulator.mechanism.training_set import TrainingSet
 
@@ -19,76 +18,54 @@ _SHARED_STEPS = 60
 
 def solve(data: TrainingSet) -> Floats:
     """Weights [R, K − 1, D] for the wanted folds."""
-    folds, pull = data.folds, data.pull()
-    (count, classes, size), owner = pull.shape, data.wanted % folds.batches
-    starts = [_SharedStart(data, pull, np.flatnonzero(owner == number), number) for number in np.unique(owner)]
-    weights, unfinished = np.empty((count, classes - 1, size)), np.ones(count, dtype=bool)
-    if count > 1 and (classes == 2 or weights[0].size <= _MOST_WEIGHTS):
-        chances = np.zeros((classes - 1, folds.tasks))
-        for start in starts:
-            chances[:, start.tasks] = start.chances
-        at_centre = data.means(lambda span: pick(chances.T, folds.task[span])) - pull[:, 1:]
-        for start in starts:
-            weights[start.rows], unfinished[start.rows] = _together(_Gradients(start, at_centre[start.rows]))
-    for start in starts:
-        for row in start.rows[unfinished[start.rows]]:
-            weights[row] = start.fit_alone(data.wanted[row], pull[row, 1:])
+    design, folds, penalty, whole_pull = data.design, data.folds, data.penalty, data.pull()
+    counts, pull, mean = folds.per_task, whole_pull[:, 1:], whole_pull.mean(axis=0)
+    centre: Floats = np.zeros(pull.shape[1:])
+    centre[:, -1] = np.log(mean[1:, -1] / mean[0, -1])
+    weights, unfinished = pull.copy(), list(range(len(pull)))
+    if len(pull) > 1:
+        share, apart = counts / len(folds.task), pull - mean[1:]
+        # The centre need be only nearer to the folds' middle than they are to each other.
+        near = 0.25 * (np.vdot(apart, apart) / len(pull)) ** 0.5
+        centre = logistic.fit(design, share, mean[1:], penalty, centre, 0.05, near)
+        if len(centre) == 1 or centre.size <= _MOST_WEIGHTS:
+            chances = logistic.chances_of(centre @ design)
+            gradients = _Gradients(data, pull, centre, chances)
+            shifts, unfinished = _together(gradients, logistic.hessian_at(design, share, chances) + gradients.shrinking)
+            weights = centre + shifts.reshape(pull.shape)
+    for row in unfinished:
+        others = counts - np.bincount(folds.task[folds.members[data.wanted[row]]], minlength=len(counts))
+        weights[row] = logistic.fit(design, others / others.sum(), pull[row], penalty, centre, _TOLERANCE)
     return weights
 
 
-class _SharedStart:
-    """The wanted folds of one batch, which are these `rows` of all, and the centre that they start from."""
-
-    def __init__(self, data: TrainingSet, pull: Floats, rows: Ints, number: int) -> None:
-        self.folds, self.penalty, self.rows, self.number = data.folds, data.penalty, rows, number
-        self.wanted, self.tasks = data.wanted[rows], data.folds.each_batch[number]
-        self.design, self.counts = np.ascontiguousarray(data.design[:, self.tasks]), data.folds.per_task[self.tasks]
-        self.share, pull = self.counts / self.counts.sum(), pull[rows]
-        mean = pull.mean(axis=0)
-        self.centre: Floats = np.zeros(mean[1:].shape)
-        self.centre[:, -1] = np.log(mean[1:, -1] / mean[0, -1])
-        if len(rows) > 1:
-            # The centre need be only nearer to the folds' middle than they are to each other.
-            near = 0.25 * float(np.linalg.norm(pull[:, 1:] - mean[1:])) / len(rows) ** 0.5
-            self.centre = logistic.fit(self.design, self.share, mean[1:], self.penalty, self.centre, 0.05, near)
-
-    @cached_property
-    def chances(self) -> Floats:
-        return logistic.chances_of(self.centre @ self.design)
-
-    def fit_alone(self, fold: int, pull: Floats) -> Floats:
-        folds = self.folds
-        others = self.counts - np.bincount(folds.task[folds.members[fold]], minlength=folds.tasks)[self.tasks]
-        return logistic.fit(self.design, others / others.sum(), pull, self.penalty, self.centre, _TOLERANCE)
-
-
 class _Gradients:
-    """The gradient of each fold of a batch, in one pass over its tasks.
+    """Every fold's gradient, in one pass over the tasks.
 
     The gradient at a shared centre is exact. Only the change from it, which is small, is summed in single precision.
     """
 
-    def __init__(self, start: _SharedStart, at_centre: Floats) -> None:
-        design, folds, wanted, chances = start.design, start.folds, start.wanted, start.chances
-        counts, cells, rows = start.counts, folds.cells[start.number], len(wanted)
-        self.centre, self.others = start.centre.ravel(), len(start.centre)
-        self.shrinking = logistic.shrinkage(self.others, start.penalty)
-        self.hessian = logistic.hessian_at(design, start.share, chances) + self.shrinking
-        self.at_centre: Floats = at_centre.reshape(rows, -1) + self.shrinking @ self.centre
+    def __init__(self, data: TrainingSet, pull: Floats, centre: Floats, chances: Floats) -> None:
+        design, folds, wanted = data.design, data.folds, data.wanted
+        counts, cells, rows = folds.per_task, folds.cells, len(wanted)
+        self.centre, self.others = centre.ravel(), len(centre)
+        self.shrinking = logistic.shrinkage(self.others, data.penalty)
+        at_centre = (data.means(lambda span: pick(chances.T, folds.task[span])) - pull).reshape(rows, -1)
+        self.at_centre: Floats = at_centre + self.shrinking @ self.centre
         self.sizes = folds.size_of_others[wanted, None]
-        task, row, kept = cells.task, cells.fold // folds.batches, cells.kept
-        if rows * folds.batches < folds.count:
-            inside = np.isin(cells.fold, wanted)
-            task, row, kept = task[inside], wanted.searchsorted(cells.fold[inside]), kept[inside]
+        task, row, kept = cells.task, cells.fold, cells.kept
+        if rows < folds.count:
+            inside = np.isin(row, wanted)
+            task, row, kept = task[inside], wanted.searchsorted(row[inside]), kept[inside]
         columns, level = design.astype(np.float32), chances.astype(np.float32)
         if self.others == 1:  # a chance is ½ + ½·tanh(½·logit), which takes fewer passes than by exp
             columns, level = columns / np.float32(2), 2 * level - 1
         weighted = (columns * counts.astype(np.float32)).T
         edges = [*range(0, len(counts), max(128, _BLOCK // (rows * self.others))), len(counts)]
         self.blocks = []
-        for (first, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges).tolist()), strict=True):
-            t, own = slice(first, stop), slice(*span)
-            places = row[own] * (self.others * (stop - first)) + (task[own] - first)
+        for (start, stop), span in zip(pairwise(edges), pairwise(task.searchsorted(edges).tolist()), strict=True):
+            t, own = slice(start, stop), slice(*span)
+            places = row[own] * (self.others * (stop - start)) + (task[own] - start)
             self.blocks.append((columns[:, t], weighted[t], level[:, t], places, kept[own]))
 
     def __call__(self, shifts: Floats) -> Floats:
@@ -111,9 +88,9 @@ class _Gradients:
 
 
 @np.errstate(all="ignore")  # a fold that overflows has strayed, and is solved alone
-def _together(gradients: _Gradients) -> tuple[Floats, Bools]:
-    """Broyden's method for all folds' weights. Also marks the folds that it did not finish."""
-    inverse = np.linalg.inv(gradients.hessian)
+def _together(gradients: _Gradients, hessian: Floats) -> tuple[Floats, list[int]]:
+    """Broyden's method for all folds' shifts from the centre. Also lists the folds that it did not finish."""
+    inverse = np.linalg.inv(hessian)
     step: Floats = gradients.at_centre @ inverse
     shifts, strayed = np.zeros(step.shape), np.zeros(len(step), dtype=bool)
     updates: list[tuple[Floats, Floats]] = []  # each multiplies a fold's inverse Hessian by 1 + u·vᵀ
@@ -127,7 +104,7 @@ def _together(gradients: _Gradients) -> tuple[Floats, Bools]:
         shifts -= step
         # A somewhat longer step is also the last, if steps are shrinking fast enough.
         if longest < _TOLERANCE or (longest < 5 * _TOLERANCE and longest**2 < 0.1 * _TOLERANCE * last):
-            break
+            return shifts, strayed.nonzero()[0].tolist()
         plain = gradients(shifts) @ inverse
         for u, v in updates:
             plain += u * np.vecdot(v, plain)[:, None]
@@ -135,6 +112,4 @@ def _together(gradients: _Gradients) -> tuple[Floats, Bools]:
         v = step / (np.vecdot(step, step) + (0.1 * _TOLERANCE) ** 2)[:, None]
         step = plain / (1 - np.vecdot(v, plain))[:, None]
         updates.append((step, v))
-    else:
-        strayed |= ~(np.abs(step).max(axis=1) < _TOLERANCE)
-    return (gradients.centre + shifts).reshape(len(shifts), gradients.others, -1), strayed
+    return shifts, np.flatnonzero(strayed | ~(np.abs(step).max(axis=1) < _TOLERANCE)).tolist()

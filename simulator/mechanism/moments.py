@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Floats, Ints, pick, ratio, shares_of, tally, totals
-from simulator.mechanism.folds import Folds
+from simulator.mechanism.folds import Folds, outside
 from simulator.mechanism.overlap import Overlap
 from simulator.world.labels import Labels
 
@@ -50,7 +50,7 @@ class Moments:
 def label_shares(labels: Labels, folds: Folds) -> Floats:
     """[F, K]: the share of each class among others' labels."""
     weights = folds.overlap.weights(1)[labels.task]
-    return shares_of(folds.outside(tally((folds.count, labels.classes), folds.fold, labels.value, weights=weights)))
+    return shares_of(outside(tally((folds.count, labels.classes), folds.fold, labels.value, weights=weights)))
 
 
 def pairs(labels: Labels, folds: Folds) -> Moments:
@@ -59,8 +59,7 @@ def pairs(labels: Labels, folds: Folds) -> Moments:
     weight = weights[overlap.task]
     lost = np.array([totals(row, column * weight, folds.count * classes) for column in partners.T])
     lost = lost.T.reshape(-1, classes, classes)
-    whole = [_pair_sums(labels.counts[tasks], weights[tasks]) for tasks in folds.each_batch]
-    return _moments(folds.outside(lost + lost.mT, whole), overlap)
+    return _moments(_pair_sums(labels.counts, weights) - lost - lost.mT, overlap)
 
 
 def triples(labels: Labels, folds: Folds) -> Moments:
@@ -71,8 +70,9 @@ def triples(labels: Labels, folds: Folds) -> Moments:
     for number, own in enumerate(np.split(order, np.cumsum(np.bincount(row)))):
         if len(own):
             lost[divmod(number, classes)] = _pair_sums(pick(partners, own), weights[overlap.task[own]])
-    whole = [_triple_sums(labels.counts[tasks], weights[tasks]) for tasks in folds.each_batch]
-    return _moments(folds.outside(lost + lost.swapaxes(1, 2) + lost.swapaxes(1, 3), whole), overlap)
+    shared = np.flatnonzero(labels.per_task > 2)
+    whole = _triple_sums(pick(labels.counts, shared), weights[shared])
+    return _moments(whole - lost - lost.swapaxes(1, 2) - lost.swapaxes(1, 3), overlap)
 
 
 def _partners(labels: Labels, overlap: Overlap) -> tuple[Ints, Floats]:
@@ -96,8 +96,6 @@ def _pair_sums(counts: Floats, weights: Floats) -> Floats:
 
 def _triple_sums(counts: Floats, weights: Floats) -> Floats:
     """[K, K, K]: the same for triples."""
-    shared = np.flatnonzero(counts.sum(axis=1) > 2)
-    counts, weights = pick(counts, shared), weights[shared]
     weighted, same = counts.T * weights, np.eye(counts.shape[1])
     twice = same[:, :, None] * (weighted @ counts)[:, None, :]  # the first two are one label
     thrice = same[:, :, None] * same[:, None, :] * weighted.sum(axis=1)

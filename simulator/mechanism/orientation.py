@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints, ratio, tally
 from simulator.mechanism import moments
-from simulator.mechanism.folds import Folds
+from simulator.mechanism.folds import Folds, outside
 from simulator.registry import Part, Registry
 from simulator.world.labels import Gold, Labels
 
@@ -37,7 +37,7 @@ class OthersLabels:
         """[F, truth, label]: counts."""
         labels, truth = self.labels, self.gold.by_task(self.labels.tasks)[self.labels.task]
         shape, checked = (self.folds.count, labels.classes, labels.classes), np.flatnonzero(truth >= 0)
-        return self.folds.outside(tally(shape, self.folds.fold[checked], truth[checked], labels.value[checked]))
+        return outside(tally(shape, self.folds.fold[checked], truth[checked], labels.value[checked]))
 
 
 def as_given(others: OthersLabels, prior: Floats | None = None) -> Ints:

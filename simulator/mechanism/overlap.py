@@ -11,11 +11,10 @@ class Overlap:
     """Arrays [n] list the labels that share a task, in order of task and fold.
 
     A fold is left out one label at a time, and each takes with it the sets that it makes with the labels still there.
-    The batches of a stack are dealt alike: as many tasks have each number of labels.
     """
 
-    def __init__(self, task: Ints, fold: Ints, per_task: Floats, has_others: Bools, batches: int) -> None:
-        self.per_task, self.has_others, self.batches = per_task, has_others, batches
+    def __init__(self, task: Ints, fold: Ints, per_task: Floats, has_others: Bools) -> None:
+        self.per_task, self.has_others = per_task, has_others
         shared, bits = np.flatnonzero((per_task > 1)[task] & has_others[fold]), len(has_others).bit_length()
         cell, place = sorted_with_places(task[shared] << bits | fold[shared])
         self.label, self.task, self.fold = shared[place], cell >> bits, cell & ((1 << bits) - 1)
@@ -40,8 +39,8 @@ class Overlap:
             weights, sets, partners = self.weights(size), _sets(self.per_task, size), self.per_task[self.task] - 1
             partners[self.later] -= self.later - self.first
             lost, weight, folds = _sets(partners, size - 1), weights[self.task], len(self.has_others)
-            total = weights @ sets / self.batches - totals(self.fold, weight * lost, folds)
-            squares = weights**2 @ sets / self.batches - totals(self.fold, weight**2 * lost, folds)
+            total = weights @ sets - totals(self.fold, weight * lost, folds)
+            squares = weights**2 @ sets - totals(self.fold, weight**2 * lost, folds)
             self._worth[size] = ratio(total**2, squares) * self.has_others
         return self._worth[size]
 

@@ -11,7 +11,6 @@ from simulator.arrays import (
     Ints,
     bounded,
     exactly_summable,
-    interleaved,
     likeliest,
     one_hot,
     pick,
@@ -58,19 +57,14 @@ def single(answers: Ints, classes: int, share: Callable[[], Floats], machine: In
 
 def by_task(view: PrincipalView, votes: Floats, machine: Ints | None = None) -> References:
     """The same references for everyone, from votes [T, K]."""
-    own, folds = pick(votes, view.labels.task), view.folds
-
-    def share() -> Floats:
-        by_batch = np.array([votes[tasks].sum(axis=0) for tasks in folds.each_batch])
-        return pick(shares_of(by_batch), folds.fold % folds.batches)
-
-    return References(own, own.sum(axis=1), share, machine)
+    own, share = pick(votes, view.labels.task), shares_of(votes.sum(axis=0))
+    return References(own, own.sum(axis=1), lambda: np.broadcast_to(share, own.shape), machine)
 
 
 def _machine(view: PrincipalView) -> References:
     machines, folds = view.machines(), view.folds
     answers = likeliest(machines.on_own(folds))
-    return single(answers, view.labels.classes, lambda: pick(machines.answer_shares(folds), folds.fold), answers)
+    return single(answers, view.labels.classes, lambda: pick(machines.answer_shares(), folds.fold), answers)
 
 
 def _machine_with_errors(view: PrincipalView) -> References:
@@ -78,15 +72,15 @@ def _machine_with_errors(view: PrincipalView) -> References:
     is on the labels that trained it. Others' labels on those same tasks then show its errors."""
     labels, folds, beliefs, classes = view.labels, view.folds, view.beliefs, view.labels.classes
     answers, joint = np.empty(len(labels.task), dtype=int), np.zeros((folds.count, classes, classes))
-    task = labels.task // folds.batches  # numbered within its batch
-    halves, said = [view.machines(task % 2 != half) for half in (0, 1)], np.empty(labels.tasks // folds.batches, int)
-    for batch in folds.each_batch:
-        judges = [machines.about(batch).about(slice(half, None, 2)) for half, machines in enumerate(halves)]
-        for fold in range(folds.count)[batch]:
-            said[0::2], said[1::2] = (likeliest(machines.logits(fold)) for machines in judges)
-            own, whole = folds.members[fold], row_totals(said, labels.counts[batch], classes).T
-            answers[own] = said[task[own]]
-            joint[fold] = whole - tally(whole.shape, labels.value[own], answers[own])
+    halves = [view.machines(labels.task % 2 != half) for half in (0, 1)]
+    said = np.empty(labels.tasks, dtype=int)
+    for fold, own in enumerate(folds.members):
+        for half, machines in enumerate(halves):
+            said[half::2] = likeliest(machines.logits(fold, np.arange(half, labels.tasks, 2)))
+        answers[own] = said[labels.task[own]]
+        joint[fold] = row_totals(said, labels.counts, classes).T - tally(
+            joint.shape[1:], labels.value[own], answers[own]
+        )
     joint = ratio(joint, folds.size_of_others[:, None, None])  # [F, label, the machine's answer]
     by_truth = np.maximum(beliefs.targets.mT @ joint, 1e-9)
     sound = agree_beyond_chance(Moments(folds.size_of_others, beliefs.meaning.mT @ joint))
@@ -139,13 +133,8 @@ def _gold(view: PrincipalView) -> References:
 
 
 def _gold_machine(view: PrincipalView) -> References:
-    gold, classes, folds = view.known.gold, view.labels.classes, view.folds
-
-    def trained(own: slice) -> Ints:
-        task, truth = gold.task[own] // folds.batches, one_hot(gold.truth[own], classes)
-        return likeliest(train_on_all(view.design[:, own], task, truth, view.learner, view.l2))
-
-    answers = interleaved([trained(own) for own in folds.each_batch])
+    gold, classes = view.known.gold, view.labels.classes
+    answers = likeliest(train_on_all(view.design, gold.task, one_hot(gold.truth, classes), view.learner, view.l2))
     return by_task(view, one_hot(answers, classes), answers[view.labels.task])
 
 
@@ -202,7 +191,6 @@ REFERENCES = Registry(
             needs_gold=True,
             needs_features=True,
             audits=True,
-            needs_whole_batch=True,
         ),
     },
 )

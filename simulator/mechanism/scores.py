@@ -175,23 +175,18 @@ SCORES = Registry(
             lowest=-1 / 16,
         ),
         "pair_mutual_information": Score(
-            "how much your answers reveal about each other worker's",
-            per_worker=_mutual_information,
-            by_pair=1,
-            needs_whole_batch=True,
+            "how much your answers reveal about each other worker's", per_worker=_mutual_information, by_pair=1
         ),
         "pair_determinant": Score(
             "the product of how your answers covary with each other worker's on two random halves of your shared tasks",
             per_worker=_pair_determinant,
             lowest=_lowest_pair_determinant,
             by_pair=2,
-            needs_whole_batch=True,
         ),
         "rank_order": Score(
             "1 if you are in the top half of workers by how often you match, and otherwise 0",
             per_worker=_rank_order,
             compares=lambda classes, workers: True,
-            needs_whole_batch=True,
         ),
         "beyond_model": Score(
             "how much of what a language model gets wrong you get right: 1 for all of it, and 0 for copying the model",
@@ -200,7 +195,6 @@ SCORES = Registry(
             clipped=True,
             linear=True,
             uses_model=True,
-            needs_whole_batch=True,
         ),
     },
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from simulator import limits
-from simulator.arrays import Bools, Floats, Ints, interleaved, one_hot, ratio, row_totals, totals
+from simulator.arrays import Bools, Floats, Ints, one_hot, ratio, row_totals, totals
 from simulator.errors import require
 from simulator.mechanism.facts import Facts
 from simulator.mechanism.scores import Score
@@ -50,8 +50,7 @@ class WorkerTariff:
                 facts.matching,
             )
         # Only the tasks decide the halves, so a worker's name does not.
-        luck = interleaved([start().random(labels.tasks // facts.view.folds.batches) for start in facts.view.streams])
-        order = np.argsort(unit + 0.5 * luck[labels.task[self._label]])
+        order = np.argsort(unit + 0.5 * facts.view.luck().random(labels.tasks)[labels.task[self._label]])
         self._half = 2 * unit
         self._half[order] += (np.arange(len(order)) - np.searchsorted(unit[order], unit[order])) % 2
 

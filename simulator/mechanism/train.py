@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -21,27 +20,19 @@ class Machines:
     trained: Bools  # [F]
     predict: Predictor | None = None
 
-    def about(self, tasks: slice | Ints) -> "Machines":
-        """The same machines, asked about these tasks alone."""
-        return replace(self, design=np.ascontiguousarray(self.design[:, tasks]))
-
-    def logits(self, fold: int) -> Floats:
-        """[T, K]"""
-        return np.asarray(self._on(np.array([fold]), self.design[None])[0].T)
+    def logits(self, fold: int, tasks: Ints | None = None) -> Floats:
+        """[n, K], for these tasks or for all."""
+        columns = self.design if tasks is None else self.design.take(tasks, axis=1)
+        return np.asarray(self._on(np.array([fold]), columns[None])[0].T)
 
     def on_own(self, folds: Folds) -> Floats:
         """[N, K]: for each example, the logits of the machine that never saw its fold."""
         blocks = (some.tiles for _, some in folds.blocks())
         return np.concatenate([tiles.gather(self._on(tiles.fold, tiles.columns(self.design))) for tiles in blocks])
 
-    @cached_property
-    def _row(self) -> Ints:
-        """[F]: each fold's number among those that trained."""
-        return np.asarray(self.trained.cumsum() - 1)
-
     def _on(self, fold: Ints, columns: Floats) -> Floats:
         """[P, K, n], from columns [P, D, n] and the fold that is to answer each stack of them."""
-        trained, row = self.trained[fold], self._row[fold]
+        trained, row = self.trained[fold], self.trained.cumsum()[fold] - 1
         if self.predict and trained.all() and columns.size:
             return self.predict(row, columns)
         mean = self.mean[fold]
@@ -52,11 +43,10 @@ class Machines:
             logits[trained] = self.predict(row[trained], columns[trained])
         return np.asarray(logits)
 
-    def answer_shares(self, folds: Folds) -> Floats:
-        """[F, K]: how often each fold's machine gives each answer, over all tasks of its batch."""
-        by_batch = [self.about(own) for own in folds.each_batch]
-        logits = (by_batch[fold % folds.batches].logits(fold) for fold in range(folds.count))
-        return shares_of(np.array([totals(likeliest(own), None, own.shape[1]) for own in logits]))
+    def answer_shares(self) -> Floats:
+        """[F, K]: how often each fold's machine gives each answer, over all tasks."""
+        folds, classes = self.mean.shape
+        return shares_of(np.array([totals(likeliest(self.logits(fold)), None, classes) for fold in range(folds)]))
 
 
 def train(
@@ -74,8 +64,7 @@ def train(
         targets = np.broadcast_to(np.eye(classes), (folds.count, classes, classes))
     # Labels of one value teach nothing, and neither do targets that leave room for one class alone.
     mean = np.where(shares.max(axis=1, keepdims=True) == 1, shares, (shares[:, None] @ targets)[:, 0])
-    varied = [(features != features[:, :1]).any() for features in (design[:-1, own] for own in folds.each_batch)]
-    trained = needed & _mixed(mean) & np.tile(varied, folds.count // folds.batches)
+    trained = needed & _mixed(mean) & (design[:-1] != design[:-1, :1]).any()
     wanted = trained.nonzero()[0]
     if not len(wanted):
         return Machines(design, mean, trained)

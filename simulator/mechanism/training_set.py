@@ -33,7 +33,7 @@ class TrainingSet:
             tiles = some.tiles
             laid = tiles.lay(terms(span)) * tiles.filled[:, None]
             own = own + tiles.by_fold(laid @ tiles.columns(self.design).mT)
-        return np.asarray(folds.outside(own)[self.wanted] / folds.size_of_others[self.wanted, None, None])
+        return np.asarray((own.sum(axis=0) - own[self.wanted]) / folds.size_of_others[self.wanted, None, None])
 
     def pull(self) -> Floats:
         """[R, K, D]: each fold's mean of τ·x. The labels enter a linear fit through this alone."""

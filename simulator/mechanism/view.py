@@ -1,17 +1,17 @@
 """What the principal has to go on in one batch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, interleaved, one_hot
+from simulator.arrays import Bools, Floats, Ints, one_hot
 from simulator.mechanism.estimate import Beliefs
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import Design, Learner
 from simulator.mechanism.train import Machines, train
 from simulator.world.labels import NO_GOLD, Gold, Labels
-from simulator.world.randomness import Stream
+from simulator.world.randomness import Luck
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,14 @@ class PrincipalView:
     l2: float
     gold_budget: int
     trains: Bools  # [F]: the folds whose machine will be used
-    streams: Sequence[Stream]  # for each batch
+    luck: Luck
 
     @property
     def design(self) -> Floats:
         known, design = self.known, self.learner.design
         if design not in known.designs:
             features = np.empty((0, self.labels.tasks)) if known.features is None else known.features
-            batches = zip(self.folds.each_batch, self.streams, strict=True)
-            known.designs[design] = interleaved([design(features[:, own], stream) for own, stream in batches])
+            known.designs[design] = design(features, self.luck)
         return known.designs[design]
 
     def machines(self, among: Bools | None = None) -> Machines:

@@ -92,7 +92,7 @@ def _by_batch(game: Game) -> Floats:
     count = int(np.clip(_TASKS / (game.world.classes if learns else 1) / game.world.tasks, *_BATCHES))
     right, plain = [], []
     for job, labels in typical_batches(game, count):
-        tasks, rng = job.tasks, stream(game.seed, Purpose.MECHANISM, *job.keys[0])
+        tasks, rng = job.tasks, stream(game.seed, Purpose.MECHANISM, *job.key)
         machine = held_out(tasks.features, mechanism.learner, mechanism.l2, rng) if learns else None
         right.append(infer(labels, machine).best == tasks.truth)
         plain.append(tasks.truth == (tasks.truth if tasks.looks is None else tasks.looks[0]))

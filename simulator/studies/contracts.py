@@ -72,7 +72,7 @@ def _learner(name: str, classes: int) -> Findings:
     game = _game(classes, learner=name)
     yield from _mechanism(game)
     with open_market(game) as market:
-        accuracy, guess = market.batch(0).machine_accuracy[0], game.world.source.prior.max()
+        accuracy, guess = market.batch(0).machine_accuracy, game.world.source.prior.max()
     yield "it learns: its errors are well below those of the best constant answer", 1 - accuracy < 0.75 * (1 - guess)
 
 

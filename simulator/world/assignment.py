@@ -43,15 +43,11 @@ class Redundancy:
         task = np.concatenate([np.arange(rest), np.repeat(shared, copies - 1)]) + self.common
         task = np.concatenate([task, np.repeat(np.arange(self.common), workers)])
         worker = np.concatenate([first, extra.ravel(), np.tile(np.arange(workers), self.common)])
-        return by_worker(task, worker, (np.arange(len(task)) >= rest).astype(int), workers)[0]
-
-
-def by_worker(task: Ints, worker: Ints, is_extra: Ints, workers: int) -> tuple[Assignment, Ints]:
-    """Also gives the order that it put the labels in."""
-    order = np.argsort(worker.astype(np.min_scalar_type(workers)), kind="stable")  # NumPy sorts narrow ones by radix
-    worker = worker[order]
-    bounds = np.searchsorted(worker, np.arange(workers + 1)).tolist()
-    return Assignment(task[order], worker, is_extra[order], bounds), order
+        # NumPy sorts narrow integers by radix.
+        order = np.argsort(worker.astype(np.min_scalar_type(workers)), kind="stable")
+        worker = worker[order]
+        bounds = np.searchsorted(worker, np.arange(workers + 1)).tolist()
+        return Assignment(task[order], worker, (order >= rest).astype(int), bounds)
 
 
 def _distinct(rows: int, each: int, below: int, rng: np.random.Generator) -> Ints:

@@ -5,8 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-Key = tuple[int, ...]  # of a batch
-Stream = Callable[[], np.random.Generator]  # started only if it is needed, since starting takes time
+Luck = Callable[[], np.random.Generator]  # a stream that is started only if it is needed, since starting takes time
 
 
 class Purpose(IntEnum):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -73,11 +72,11 @@ def next_class(best: Ints) -> Ints:
     return np.arange(1, len(best) + 1) % len(best)
 
 
-def _opponent(name: str, description: str, work: Callable[[Desk], Work], **traits: Any) -> dict[str, Strategy]:
+def _opponent(name: str, description: str, work: Callable[[Desk], Work], uses_model: bool) -> dict[str, Strategy]:
     def offered(world: World, groups: Sequence[Group]) -> bool:
         return name in world.opponents
 
-    return {name: Strategy(description, work, offered=offered, needs=f"opponents.{name}", **traits)}
+    return {name: Strategy(description, work, uses_model=uses_model, offered=offered, needs=f"opponents.{name}")}
 
 
 STRATEGIES = Registry(
@@ -107,14 +106,11 @@ STRATEGIES = Registry(
             offered=lambda world, groups: any(np.ptp(group.glance) > 1e-6 for group in groups),
             needs="a shirk_error below that of a guess",
         ),
-        **_opponent("check_unsure", "looks only where the model is least sure", _check_unsure, uses_model=True),
+        **_opponent("check_unsure", "looks only where the model is least sure", _check_unsure, True),
         **_opponent(
-            "self_trained",
-            "looks at a few tasks, trains a classifier and stops looking",
-            _self_trained,
-            needs_whole_batch=True,
+            "self_trained", "looks at a few tasks, trains a classifier and stops looking", _self_trained, False
         ),
-        **_opponent("spot_gold", "looks only at tasks that it recognises as gold", _spot_gold, uses_model=True),
+        **_opponent("spot_gold", "looks only at tasks that it recognises as gold", _spot_gold, True),
         "uninformative": Strategy("reports at random", lambda desk: Work(desk.group.guess), is_mix=True),
     },
 )

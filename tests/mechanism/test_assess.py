@@ -38,9 +38,7 @@ PRIORS = {2: np.array([0.36, 0.64]), 3: np.array([0.15, 0.6, 0.25])}
 def assessed(labels, features, truth, known_prior=True, model=None, audit=None, **choices):
     mechanism = mechanism_from(MechanismSettings(**choices), PRIORS[labels.classes] if known_prior else None)
     known = Knowledge(features, Gold(np.arange(30), truth[:30]), model, audit=audit)
-    return assess(
-        mechanism, labels, Folds.by_worker(labels, mechanism.folds), known, [lambda: np.random.default_rng(0)]
-    )
+    return assess(mechanism, labels, Folds.by_worker(labels, mechanism.folds), known, lambda: np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(("reference", "score"), PAIRS)

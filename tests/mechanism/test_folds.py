@@ -3,7 +3,6 @@ import pytest
 
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.training_set import TrainingSet
-from simulator.world.labels import Labels
 
 SIZES = {
     "even": [12, 11, 12, 13],
@@ -42,13 +41,6 @@ def test_means_over_a_folds_others_count_no_padding(case):
             assert found[row] == pytest.approx(terms[others].T @ design.T[folds.task[others]] / others.sum())
 
 
-def test_each_batch_of_a_stack_has_folds_and_others_of_its_own():
-    worker = np.array([0, 0, 1, 2, 3, 3, 3, 4, 5])  # three workers in each of two batches
-    folds = Folds.by_worker(Labels(worker % 2, worker, 0 * worker, 2, 6), most=2, batches=2)
-    assert folds.fold.tolist() == [0, 0, 1, 2, 3, 3, 3, 0, 1]
-    assert folds.size_of_others.tolist() == [1, 3, 3, 2]
-
-
 def test_padding_stays_in_proportion_however_uneven_the_folds():
     assert shuffled([10_000] + [1] * 99)[0].tiles.filled.mean() > 1 / 2.25
     assert shuffled([100, 98, 102])[0].tiles.filled.shape == (3, 102)
@@ -58,6 +50,5 @@ def test_padding_stays_in_proportion_however_uneven_the_folds():
 def test_a_cell_keeps_the_share_of_its_task_that_other_folds_hold(tasks):
     folds, _ = shuffled([20, 30, 10], tasks)
     pairs = sorted(set(zip(folds.task, folds.fold, strict=True)))
-    (cells,) = folds.cells
-    assert list(zip(cells.task, cells.fold, strict=True)) == pairs
-    assert cells.kept == pytest.approx([np.mean(folds.fold[folds.task == t] != f) for t, f in pairs])
+    assert list(zip(folds.cells.task, folds.cells.fold, strict=True)) == pairs
+    assert folds.cells.kept == pytest.approx([np.mean(folds.fold[folds.task == t] != f) for t, f in pairs])

@@ -99,7 +99,7 @@ def test_each_example_is_answered_by_its_own_folds_machine_whichever_others_were
     for fold in range(4):
         own, alone = folds.fold == fold, train(design, folds, labels.one_hot, learner, 0.01, needed=np.eye(4)[fold] > 0)
         shares = np.log(labels.one_hot[~own].mean(axis=0))
-        expected = alone.about(labels.task[own]).logits(fold) if needed[fold] else np.tile(shares, (own.sum(), 1))
+        expected = alone.logits(fold, labels.task[own]) if needed[fold] else np.tile(shares, (own.sum(), 1))
         assert found[own] == pytest.approx(expected, abs=1e-4)
 
 

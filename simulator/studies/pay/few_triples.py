@@ -4,7 +4,7 @@ import numpy as np
 
 from simulator.arrays import Floats, bounded, even_errors, ratio, shares_of, tally
 from simulator.mechanism.estimate import estimate
-from simulator.mechanism.folds import Folds
+from simulator.mechanism.folds import Folds, outside
 from simulator.mechanism.orientation import Orientation, OthersLabels
 from simulator.world.labels import Gold, Labels
 
@@ -20,7 +20,7 @@ def corrected_shares(labels: Labels, folds: Folds, orientation: Orientation, gol
     """[F, K] each: the classes' shares by others' labels, with every task weighing the same, and their variance."""
     classes = labels.classes
     said = tally((folds.count, classes), folds.fold, labels.value, weights=1 / labels.per_task[labels.task])
-    said = shares_of(folds.outside(said))
+    said = shares_of(outside(said))
     counts = _errors_seen(labels, folds, orientation, gold)
     # A class that was hardly seen is taken to be mistaken as often as the rest.
     wrong = 1 - ratio(np.trace(counts, axis1=1, axis2=2), counts.sum(axis=(1, 2)), 1.0)
@@ -41,7 +41,7 @@ def _errors_seen(labels: Labels, folds: Folds, orientation: Orientation, gold: G
     size, truth = labels.per_task[labels.task], gold.by_task(labels.tasks)[labels.task]
     weight, known, many = 1 / (1 + (size - 1) / _LABELS_A_TASK), truth >= 0, size > 2
     shape = (folds.count, labels.classes, labels.classes)
-    on_gold = folds.outside(tally(shape, folds.fold[known], truth[known], labels.value[known], weights=weight[known]))
+    on_gold = outside(tally(shape, folds.fold[known], truth[known], labels.value[known], weights=weight[known]))
     few = Labels(labels.task[many], labels.worker[many], labels.value[many], labels.tasks, labels.workers, shape[1])
     found = estimate(few, Folds(few.task, folds.fold[many], folds.tasks, folds.count), None)
     meaning = np.eye(labels.classes)[orientation.find(OthersLabels(labels, folds, gold), None)]

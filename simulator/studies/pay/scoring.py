@@ -72,7 +72,7 @@ def score(crowd: Crowd, rule: Rule, unpaid: Bools, audit: Audit | None, rng: np.
         sure = crowd.model.confidence
         sure = None if sure is None else np.where(np.isnan(sure), np.nanmin(sure), sure)
         known = replace(known, model_answer=crowd.model.answer, model_confidence=sure)
-    whole = assess(rule.mechanism, labels, rule.folds, known, [lambda: rng])
+    whole = assess(rule.mechanism, labels, rule.folds, known, lambda: rng)
     if unpaid.all():
         return Scoring(crowd, rule.contract, whole, whole)
     enough = totals(labels.worker, unpaid & (whole.references.count > 0), labels.workers) >= rule.contract.min_labels
