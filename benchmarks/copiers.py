@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from simulator.answers.copying import find_copiers
 from simulator.arrays import Bools, Ints
-from simulator.mechanism.copying import find_copiers
 from simulator.world.labels import Labels
 
 MODEL_ACCURACY, GOOD_MODEL_ACCURACY, NOISE = 0.8, 0.95, 0.05

@@ -6,7 +6,7 @@ import pandas as pd
 
 import simulator
 from simulator.equilibrium.search import find_equilibria
-from simulator.studies.lab import Lab
+from simulator.runner import Runner
 
 RULES = ("anchored", "spot_check", "shared_gold", "audited", "beyond_model")
 OPPONENTS = ("shortcut", "check_unsure", "self_trained", "spot_gold")
@@ -16,7 +16,7 @@ def only_effort_from(preset: str, opponent: str) -> str:
     """The bonuses at which effort is the only equilibrium, where workers choose between it and one opponent."""
     scenario = simulator.load("language_model", {"mechanism.preset": preset, "equilibrium.replications": 200})
     game = replace(scenario.game, strategies={name: scenario.game.strategies[name] for name in ("effort", opponent)})
-    found = find_equilibria(Lab().table(replace(scenario, game=game)))
+    found = find_equilibria(Runner().table(replace(scenario, game=game)))
     if found.unique_bonus is None:
         return "none"
     return f"{found.unique_bonus:.2g}" + (f" to {found.unique_bonus_to:.2g}" if found.unique_bonus_to else "")

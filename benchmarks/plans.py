@@ -18,7 +18,7 @@ import pandas as pd
 import simulator
 from simulator.equilibrium.dynamics import end_state, play
 from simulator.market import open_market
-from simulator.studies.lab import Lab
+from simulator.runner import Runner
 
 GOLD, COST, BATCHES, STARTS = 200, 0.02, 20, 20
 
@@ -89,7 +89,7 @@ def outcome(
         right.append((result.tables["answers"].set_index("task")["label"].reindex(truth.index) == truth).mean())
         real_pay.append(result.tables["payments"]["pay"].sum() / len(some))
     totals = simulated_totals(winner, features is not None and winner.settings.tasks.predictability > 0)
-    ends = Lab().each("", [(ends_in_effort, winner, number) for number in range(STARTS)])
+    ends = Runner().each("", [(ends_in_effort, winner, number) for number in range(STARTS)])
     return {key: plan[key] for key in ("preset", "overlap", "copies", "gold", "bonus", "left_out", "cost")} | {
         "workers blocked": len(blocked),
         "accuracy promised": design.summary["confirmation"]["accuracy"],

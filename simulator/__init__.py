@@ -10,6 +10,8 @@ The names in `__all__` are the public interface. Everything else is private and 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from simulator import spelling
+from simulator.cli import flags
 from simulator.store.result import Result
 from simulator.version import __version__ as __version__
 
@@ -29,9 +31,9 @@ if TYPE_CHECKING:
     )
     from simulator.scenario.scenario import Scenario, load
     from simulator.studies.basins import basins
+    from simulator.studies.check_part import check_part
     from simulator.studies.claims import claims
     from simulator.studies.compare import compare
-    from simulator.studies.contracts import check_part
     from simulator.studies.crowd_model import CrowdModel
     from simulator.studies.design import design
     from simulator.studies.equilibria import equilibria
@@ -56,7 +58,6 @@ _HOMES = {
     "Principal": "market.principal",
     "Scenario": "scenario.scenario",
     "Worker": "market.worker",
-    "check_part": "studies.contracts",
     "list_scenarios": "scenario.bundled",
     "load": "scenario.scenario",
     "plot": "report.saving",
@@ -79,6 +80,7 @@ def _as_html(result: Result) -> str:
 
 
 Result._as_html = _as_html
+spelling.write_command_lines_with(flags.command_line)
 
 
 def __dir__() -> list[str]:

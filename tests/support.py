@@ -8,7 +8,7 @@ import pytest
 from simulator import load
 from simulator.arrays import even_errors
 from simulator.market import open_market
-from simulator.studies.lab import Lab
+from simulator.runner import Runner
 from simulator.world.assignment import Redundancy
 from simulator.world.labels import Labels
 
@@ -44,7 +44,7 @@ def small(changes=None):
 
 def checked(changes, profile="effort", rounds=100):
     scenario = load("baseline", {"equilibrium.replications": rounds} | changes)
-    return Lab(1).check_all("", [scenario], profile)[0]
+    return Runner(1).check_all("", [scenario], profile)[0]
 
 
 def scores_of(check):

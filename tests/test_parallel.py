@@ -4,13 +4,13 @@ from pathlib import Path
 import pytest
 
 from simulator.parallel import in_parallel
-from simulator.studies.lab import Lab
+from simulator.runner import Runner
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_progress_counts_from_nought_and_results_keep_their_order(jobs):
     told = []
-    found = Lab(jobs, lambda *report: told.append(report)).each("Squaring", [(pow, n, 2) for n in range(20)])
+    found = Runner(jobs, lambda *report: told.append(report)).each("Squaring", [(pow, n, 2) for n in range(20)])
     assert found == [n**2 for n in range(20)]
     assert told == [("Squaring", done, 20) for done in range(21)]
 

@@ -9,9 +9,11 @@ from unicodedata import normalize
 import typer
 
 from simulator.cli import design, equilibria, explore, file_commands, fit, pay, scenario_commands
+from simulator.cli.flags import as_flag
 from simulator.cli.start_up import tune_process
 from simulator.errors import InputError
 from simulator.report.printable import printable
+from simulator.spelling import options_spelled
 from simulator.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -52,7 +54,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="plainer")
     tune_process()
     try:
-        app(arguments, prog_name="crowdeq")
+        with options_spelled(as_flag):
+            app(arguments, prog_name="crowdeq")
     except InputError as error:
         typer.echo(printable(f"Error: {error}", keep_lines=True), err=True)
         sys.exit(2)

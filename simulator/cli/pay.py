@@ -17,7 +17,7 @@ from simulator.store.result import Result
 from simulator.tables.options import CrowdKeywords, result_name
 
 if TYPE_CHECKING:
-    from simulator.store.ledger import Ledger
+    from simulator.payroll.ledger import Ledger
 
 
 @o.with_flags(reading=reading_flags, session=Session)
@@ -48,7 +48,7 @@ def pay(
     session: Session,
 ) -> None:
     """What do I pay each worker, and what is each task's answer? Nothing is ever sent."""
-    from simulator.store.ledger import open_ledger
+    from simulator.payroll.ledger import open_ledger
 
     folder = session.folder("pay", result_name(labels))
     session.load_plugins()
@@ -73,7 +73,7 @@ def pay(
 
 
 def _deliver(result: Result, folder: Path, session: Session, ledger: "Ledger | None") -> None:
-    from simulator.store.ledger import with_earlier_runs
+    from simulator.payroll.ledger import with_earlier_runs
     from simulator.store.lock import holding
 
     with holding(folder):

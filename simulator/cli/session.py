@@ -17,7 +17,7 @@ from simulator.report.printable import printable
 from simulator.store.result import Result
 
 if TYPE_CHECKING:
-    from simulator.studies.lab import Progress
+    from simulator.runner import Progress
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def beats(game: Game, checks: Iterable[Check]) -> Bools:
     found = np.ones((len(game.groups), len(game.strategies), len(game.strategies)), dtype=bool)
     for check in checks:
         # The claim needs every one of these tests to pass, so their intervals need no widening.
-        utility, critical = check.worths - check.costs, critical_value(game.rigour.confidence, len(check.worths))
+        utility, critical = check.worths - check.costs, critical_value(game.precision.confidence, len(check.worths))
         lead = utility[..., None] - utility[..., None, :]
         clear = lead.mean(axis=0) - critical * standard_error(lead) > check.tolerance[..., None] + TIE
         np.logical_and.at(found, check.group, clear)
@@ -41,7 +41,7 @@ def effort_is_dominant(table: PayoffTable) -> bool:
     """A quick test, on crowds that play alike, that are half at effort, or that play everything evenly."""
     game, space = table.game, Space.of(table.game)
     halves = [space.only((game.names.index("effort"), other)).even() for other in space.contested]
-    replications = min(_REPLICATIONS, game.rigour.replications)
+    replications = min(_REPLICATIONS, game.precision.replications)
     return all(
         effort_beats_all(game, table.checks(profiles, replications, "Testing whether effort is dominant"))
         for profiles in (space.alike(), [*halves, space.even()])

@@ -196,7 +196,7 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
 
 def measure(game: Game, profile: Profile) -> Measurement:
     """All in this process."""
-    replications = game.rigour.replications
+    replications = game.precision.replications
     maps = choose_relabelling(game, profile, replications)
     return summarise(game, profile, observe(game, [(profile, maps)], range(replications)))
 

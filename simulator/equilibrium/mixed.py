@@ -121,7 +121,7 @@ def confirmed(
         if (solved := _solved_again(table, candidate.shares, batches, rng)) is None:
             continue
         mix, payoffs, checks = solved
-        critical = critical_value(game.rigour.confidence, min(_BLOCKS, len(payoffs.samples)), len(found))
+        critical = critical_value(game.precision.confidence, min(_BLOCKS, len(payoffs.samples)), len(found))
         share_margin, gain_margin = (critical * error for error in _jackknife(payoffs, mix))
         gains, moves = payoffs.gains(mix), space.open & game.free[:, None]
         excess = gains - game.tolerances[:, None]
@@ -149,7 +149,7 @@ def _solved_again(
     space, replications, mix = Space.of(table.game), 0, start
     for _ in range(_REDRAWS):
         profiles, included = _standing_for(start, space, rng)
-        replications = replications or min(max(batches // len(profiles), _BLOCKS), table.game.rigour.replications)
+        replications = replications or min(max(batches // len(profiles), _BLOCKS), table.game.precision.replications)
         checks = table.checks(profiles, replications, "Confirming mixed equilibria")
         payoffs = MixedPayoffs.of(checks, included)
         if (balanced := payoffs.balance(start)) is None:

@@ -20,7 +20,7 @@ class Screen:
     """The last look takes the game's own replications, on random numbers that played no part in the choosing."""
 
     def __init__(self, table: PayoffTable, profiles: int) -> None:
-        self.table, self.fresh, full = table, table.fresh(), table.game.rigour.replications
+        self.table, self.fresh, full = table, table.fresh(), table.game.precision.replications
         self.ladder = [min(max(_FEWEST, min(_FIRST_LOOKS // profiles, full // 2)), full)]
         while self.ladder[-1] * _GROWTH <= full // 2:
             self.ladder.append(self.ladder[-1] * _GROWTH)

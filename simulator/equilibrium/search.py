@@ -39,7 +39,7 @@ class Equilibria:
 
 def find_equilibria(table: PayoffTable, exhaustive: bool = False) -> Equilibria:
     game, whole = table.game, Space.of(table.game)
-    rng, unit = stream(game.seed, Purpose.STARTS), game.rigour.replications
+    rng, unit = stream(game.seed, Purpose.STARTS), game.precision.replications
     screen, effort, space = Screen(table, whole.size), table.check("effort"), whole
     unique, exhaustive = UniqueBonuses(screen, effort), exhaustive or whole.size <= FEW_PROFILES
     if exhaustive:

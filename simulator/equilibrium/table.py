@@ -36,7 +36,7 @@ class PayoffTable:
     def checks(
         self, profiles: Sequence[Profile], replications: int | None = None, doing: str = "Simulating"
     ) -> list[Check]:
-        replications = replications or self.game.rigour.replications
+        replications = replications or self.game.precision.replications
         return fill(doing, [(self, profile, replications) for profile in profiles], self.run)[0]
 
     def check(self, profile: Profile | str) -> Check:

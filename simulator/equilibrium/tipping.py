@@ -87,7 +87,7 @@ def _bounds(samples: Floats, confidence: float, together: int = 1) -> Floats:
 
 def _point(strategy: str, start: Check, checks: Sequence[Check], together: int) -> Point:
     """`checks` has one profile for each party of this size, and `start` is all-effort."""
-    game, confidence = start.game, start.game.rigour.confidence
+    game, confidence = start.game, start.game.precision.confidence
     effort, own = game.names.index("effort"), game.names.index(strategy)
     rivals = [game.names.index(name) for name in game.deviations if name != "effort"]
     pulls, coalitions = list[tuple[Floats, int]](), []

@@ -46,7 +46,7 @@ class Check:
     def critical(self) -> float:
         """Standard errors to each side of an interval."""
         intervals = self.together * int(self.deviations.sum())
-        return critical_value(self.game.rigour.confidence, self.measurement.replications, intervals)
+        return critical_value(self.game.precision.confidence, self.measurement.replications, intervals)
 
     @cached_property
     def tolerance(self) -> Floats:

@@ -69,7 +69,7 @@ def imitation(view: WorkerView, rng: np.random.Generator) -> Ints:
 
 
 @dataclass(frozen=True)
-class Rule(Part):
+class LearningRule(Part):
     choose: Callable[[WorkerView, np.random.Generator], Ints]
     rests: bool = False  # neither memory nor chance moves a worker who has no reason to move
 
@@ -77,9 +77,9 @@ class Rule(Part):
 RULES = Registry(
     "rule",
     {
-        "best_response": Rule("takes the best strategy", best_response, rests=True),
-        "fictitious_play": Rule("takes the best so far", fictitious_play),
-        "hedge": Rule("draws by utility so far", hedge),
-        "imitation": Rule("copies a worker who earns more", imitation),
+        "best_response": LearningRule("takes the best strategy", best_response, rests=True),
+        "fictitious_play": LearningRule("takes the best so far", fictitious_play),
+        "hedge": LearningRule("draws by utility so far", hedge),
+        "imitation": LearningRule("copies a worker who earns more", imitation),
     },
 )

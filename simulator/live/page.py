@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import solara
-import solara.lab
+import solara.runner
 from mesa.visualization import SolaraViz
 from mesa.visualization.utils import force_update, update_counter
 
@@ -76,7 +76,7 @@ def Page() -> None:
                 return str(error)
         return None
 
-    task = solara.lab.use_task(apply, dependencies=[moved], prefer_threaded=True)
+    task = solara.runner.use_task(apply, dependencies=[moved], prefer_threaded=True)
     name = f"crowdeq: {visit.opened.name}"
     solara.Title(name)
     solara.Style(_STYLE)

@@ -3,8 +3,8 @@
 from simulator.live.crowd import Moment
 from simulator.report.words.phrases import doing, series
 from simulator.report.words.run import story
+from simulator.runner import Progress, for_scanning
 from simulator.scenario.scenario import Scenario
-from simulator.studies.lab import Progress, for_scanning
 from simulator.studies.run import run
 
 HINT = (

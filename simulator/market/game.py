@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simulator.arrays import Bools, Floats
-from simulator.learning.rules import Rule
+from simulator.learning.rules import LearningRule
 from simulator.market.profile import Profile, whole_workers
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import Contract
@@ -19,7 +19,7 @@ Mix = Mapping[str, float]  # shares, by strategy
 
 @dataclass(frozen=True)
 class Dynamics:
-    rule: Rule
+    rule: LearningRule
     start: Mix
     rounds: int
     revise: float
@@ -28,7 +28,7 @@ class Dynamics:
 
 
 @dataclass(frozen=True)
-class Rigour:
+class Precision:
     replications: int
     confidence: float
     tolerance: float  # a share of each group's cost of effort
@@ -42,7 +42,7 @@ class Game:
     mechanism: Mechanism
     contract: Contract
     dynamics: Dynamics
-    rigour: Rigour
+    precision: Precision
     seed: int
 
     @property
@@ -69,7 +69,7 @@ class Game:
     @property
     def tolerances(self) -> Floats:
         """[G]: a gain below this counts as none."""
-        return np.asarray(self.rigour.tolerance * np.array([group.cost for group in self.groups]))
+        return np.asarray(self.precision.tolerance * np.array([group.cost for group in self.groups]))
 
     @property
     def other_costs(self) -> Floats:

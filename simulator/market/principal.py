@@ -32,7 +32,7 @@ class Principal(Agent):
         self, labels: Labels, folds: Folds, known: Knowledge, luck: Luck, oracle: Floats | None
     ) -> tuple[Assessment, Settlement]:
         assessment = assess(self._game.mechanism, labels, folds, known, luck, oracle)
-        return assessment, self._game.contract.settle(assessment, assessment.tariff.scores(labels.value))
+        return assessment, self._game.contract.settle(assessment, assessment.scorer.scores(labels.value))
 
     def pay(self, scores: Floats) -> Floats:
         """Per label."""

@@ -5,7 +5,7 @@ import numpy as np
 from simulator.arrays import Floats, Ints, likeliest, totals
 from simulator.market.batch import Batch
 from simulator.market.game import Game
-from simulator.mechanism.tariff import LabelTariff
+from simulator.mechanism.scorer import LabelScorer
 from simulator.world.strategies import next_class
 
 _PAIRS = 45  # of classes to merge or swap: all, up to ten classes, and otherwise those most often confused
@@ -28,18 +28,18 @@ def worth(batch: Batch) -> Floats:
     A per-label score gives [G, seen, reported], since each seen class can be settled apart. A per-worker score gives
     [G, candidate].
     """
-    job, tariff, game = batch.job, batch.assessment.tariff, batch.job.game
+    job, scorer, game = batch.job, batch.assessment.scorer, batch.job.game
     effort = game.strategies["effort"]
-    if isinstance(tariff, LabelTariff):
-        prices = tariff.prices * tariff.weight[batch.labels.worker, None]
+    if isinstance(scorer, LabelScorer):
+        prices = scorer.by_report * scorer.weight[batch.labels.worker, None]
         return np.array([work.chances.T @ prices[span] for work, span in zip(job.work(effort), job.spans, strict=True)])
-    seen, actual, found = tariff.counts(job.seen(effort)), tariff.counts(batch.labels.value), []
+    seen, actual, found = scorer.counts(job.seen(effort)), scorer.counts(batch.labels.value), []
     # Where workers are compared, a map that all of them use would gain nobody anything.
     place = np.arange(len(job.group)) - np.searchsorted(job.group, job.group)
     trying = (place % 4 == 0) | (not game.mechanism.score.compares(game.world.classes, len(job.group)))
     for candidate in candidates(game):
-        counts = np.where(trying[tariff.owner, None, None, None], np.eye(len(candidate))[candidate].T @ seen, actual)
-        found.append(totals(job.group, tariff.scores_of(counts) * trying, len(game.groups)))
+        counts = np.where(trying[scorer.owner, None, None, None], np.eye(len(candidate))[candidate].T @ seen, actual)
+        found.append(totals(job.group, scorer.scores_of(counts) * trying, len(game.groups)))
     return np.array(found).T
 
 

@@ -56,7 +56,7 @@ class Worker(Agent):
     def learn(self, utility: Floats, crowd: WorkerView) -> None:
         """Take in what each strategy would have earned in this round, and what the crowd plays and earns."""
         self.utility, self._total = float(utility[self.strategy_index]), self._total + utility
-        tolerance = self.model.game.rigour.tolerance * self.model.game.groups[self.group_index].cost
+        tolerance = self.model.game.precision.tolerance * self.model.game.groups[self.group_index].cost
         self._view = replace(crowd, utility=utility[None], total=self._total[None], tolerance=tolerance)
 
     def unlearn(self, utility: Floats) -> None:

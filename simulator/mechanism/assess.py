@@ -12,8 +12,8 @@ from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import Learner
 from simulator.mechanism.orientation import Orientation
 from simulator.mechanism.references import Fallback, ReferenceRule, References
+from simulator.mechanism.scorer import Scorer, lowest_scores, scorer_for
 from simulator.mechanism.scores import Score
-from simulator.mechanism.tariff import Tariff, lowest_scores, tariff_for
 from simulator.mechanism.view import Knowledge, PrincipalView
 from simulator.world.labels import Labels
 from simulator.world.randomness import Luck
@@ -66,14 +66,14 @@ class Mechanism:
 class Assessment:
     estimated: Beliefs  # per fold, whatever the correction
     references: References
-    tariff: Tariff
+    scorer: Scorer
     fell_back: Bools  # [W]
     lowest: Floats  # [W]
 
     @property
     def scorable(self) -> Floats:
         """[W]: how many of each worker's labels count toward their score."""
-        return self.tariff.facts.per_worker
+        return self.scorer.facts.per_worker
 
 
 def assess(
@@ -84,7 +84,7 @@ def assess(
     luck: Luck,
     true_confusion: Floats | None = None,
 ) -> Assessment:
-    """Work out every worker's tariff. `true_confusion`, per fold, is for the oracle correction alone."""
+    """Work out every worker's scorer. `true_confusion`, per fold, is for the oracle correction alone."""
     beliefs = estimated = estimate(labels, folds, mechanism.prior, mechanism.orientation, known.gold)
     if true_confusion is not None:
         beliefs = told(estimated, true_confusion)
@@ -105,4 +105,4 @@ def assess(
     fell_back[labels.worker] = failed[folds.fold]
     paid = ~fell_back | (mechanism.fallback.pays and not score.undoes_errors)
     facts = Facts(view, references)
-    return Assessment(estimated, references, tariff_for(score, facts, paid), fell_back, lowest_scores(score, facts))
+    return Assessment(estimated, references, scorer_for(score, facts, paid), fell_back, lowest_scores(score, facts))

@@ -40,7 +40,7 @@ class Contract:
         return self.base + self.bonus * scores
 
     def settle(self, assessment: Assessment, scores: Floats) -> Settlement:
-        """`scores` are the tariff's, for the reports that were made."""
+        """`scores` are the scorer's, for the reports that were made."""
         scorable, few = assessment.scorable, assessment.scorable < self.min_labels
         typical = next(group for group in (~few, scorable > 0, scorable >= 0) if group.any())
         scores, lowest = self.counted(scores), self.counted(assessment.lowest)

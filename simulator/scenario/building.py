@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.arrays import Floats, even_errors, shares_of
 from simulator.learning.rules import RULES
-from simulator.market.game import Dynamics, Game, Rigour
+from simulator.market.game import Dynamics, Game, Precision
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import Contract
 from simulator.mechanism.learners import LEARNERS
@@ -25,7 +25,7 @@ from simulator.world.tasks import TaskSource
 
 
 def game_from(settings: Settings, source: TaskSource) -> Game:
-    chosen, dynamics, rigour = settings.mechanism, settings.dynamics, settings.equilibrium
+    chosen, dynamics, precision = settings.mechanism, settings.dynamics, settings.equilibrium
     prior = None if chosen.prior == "estimate" else source.prior if chosen.prior is None else shares_from(chosen.prior)
     mechanism = mechanism_from(chosen, prior)
     world = _world(settings, source, chosen.gold * mechanism.reference.shares_gold)
@@ -39,7 +39,7 @@ def game_from(settings: Settings, source: TaskSource) -> Game:
         Dynamics(
             RULES[dynamics.rule], dynamics.start, dynamics.rounds, dynamics.revise, dynamics.samples, dynamics.rate
         ),
-        Rigour(rigour.replications, rigour.confidence, rigour.tolerance),
+        Precision(precision.replications, precision.confidence, precision.tolerance),
         settings.seed,
     )
 

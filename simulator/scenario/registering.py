@@ -15,7 +15,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints, one_hot, pick, row_totals, shares_of
 from simulator.errors import InputError, require
-from simulator.learning.rules import RULES, Rule, WorkerView
+from simulator.learning.rules import RULES, LearningRule, WorkerView
 from simulator.mechanism.facts import Facts
 from simulator.mechanism.learners import LEARNERS, from_estimator
 from simulator.mechanism.references import REFERENCES, ReferenceRule, References
@@ -219,7 +219,7 @@ def register_rule(name: str) -> Decorator[Function]:
             require(allowed.all(), f"{part} chose a strategy that is not open. See view.choices.")
             return chosen
 
-        RULES[name] = Rule(_described(function, name), choose, own_code=function)
+        RULES[name] = LearningRule(_described(function, name), choose, own_code=function)
         return function
 
     return register

@@ -15,7 +15,7 @@ from typing import Any
 from simulator.errors import InputError, require
 from simulator.store.lock import holding, remove_if_empty
 from simulator.store.result import FORMAT, Result, row_counts
-from simulator.store.wholeness import check_rows
+from simulator.store.row_checks import check_rows
 
 SUMMARY = "summary.json"
 _FOREIGN = "is not an earlier result, so it stays. Move it, or choose another --out."

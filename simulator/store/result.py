@@ -1,7 +1,7 @@
 """What every study returns."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -33,7 +33,7 @@ class Result:
 
 
 def new_result(
-    command: str, name: str, summary: dict[str, Any], tables: dict[str, "pd.DataFrame"], texts: dict[str, str]
+    command: str, name: str, summary: Mapping[str, object], tables: dict[str, "pd.DataFrame"], texts: dict[str, str]
 ) -> Result:
     head = {"format": FORMAT, "command": command, "version": __version__, "name": name}
     # A reader needs to be told which columns are text: "007" and "NA" are ids.
@@ -41,7 +41,7 @@ def new_result(
         stem: [column for column, kind in table.dtypes.items() if kind.kind in "OU"] for stem, table in tables.items()
     }
     contents = {"tables": text_columns, "texts": list(texts)} | row_counts(tables)
-    return Result(rounded(head | summary | contents), tables, texts)
+    return Result(rounded(head | dict(summary) | contents), tables, texts)
 
 
 def row_counts(tables: dict[str, "pd.DataFrame"]) -> dict[str, Any]:

@@ -15,10 +15,10 @@ from simulator.equilibrium.intervals import wilson
 from simulator.equilibrium.table import PayoffTable
 from simulator.errors import require, suggest
 from simulator.market.game import Game
+from simulator.runner import Progress, Runner, fewer_replications
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.store.result import Result
 from simulator.studies.common import Names, Rows, listed, mechanisms_option, result_of, under_presets, warnings_of
-from simulator.studies.lab import Lab, Progress, fewer_replications
 from simulator.world.randomness import Purpose, stream
 from simulator.world.strategies import CONSTANT
 
@@ -33,7 +33,7 @@ def basins(
     progress: Progress | None = None,
 ) -> Result:
     """Run the dynamics from random mixes, find the tipping points, and map the flow among three strategies."""
-    scenario, lab = load(scenario), Lab(jobs, progress)
+    scenario, runner = load(scenario), Runner(jobs, progress)
     require(1 <= starts <= limits.REPEATS, f"--starts must be between 1 and the limit of {limits.REPEATS:,}.")
     if not scenario.settings.dynamics.rounds:
         raise scenario.draft.refuse("dynamics.rounds", "with 0 rounds no crowd moves. Set it to 1 or more.")
@@ -47,7 +47,7 @@ def basins(
     tables: dict[str, Rows] = {}
     presets = {}
     for preset, variant in variants.items():
-        runs, table = _random_starts(lab, variant, starts), lab.table(variant)
+        runs, table = _random_starts(runner, variant, starts), runner.table(variant)
         others = [name for name in variant.game.deviations if name != "effort"]
         curves = tipping.curves(table, others, fewer_replications(variant, 5))
         points = [point for curve in curves.values() for point in curve]
@@ -90,13 +90,13 @@ def _one_start(game: Game, number: int) -> dict[str, Any]:
     )
 
 
-def _random_starts(lab: Lab, scenario: Scenario, starts: int) -> Rows:
+def _random_starts(runner: Runner, scenario: Scenario, starts: int) -> Rows:
     calls = ((_one_start, scenario.game, number) for number in range(starts))
-    return list(lab.stream("Playing from random starts", calls, starts))
+    return list(runner.stream("Playing from random starts", calls, starts))
 
 
 def _share_of_starts(game: Game, count: int, starts: int) -> dict[str, Any]:
-    low, high = wilson(np.array(count / starts), starts, game.rigour.confidence)
+    low, high = wilson(np.array(count / starts), starts, game.precision.confidence)
     return {"starts": count, "share": count / starts, "share_low": float(low), "share_high": float(high)}
 
 

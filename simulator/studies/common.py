@@ -1,15 +1,15 @@
 """What the studies of a scenario share: choosing presets, and recording how to rerun."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from simulator.arrays import Floats
 from simulator.errors import InputError, require
 from simulator.registry import Part
 from simulator.scenario import plugins
 from simulator.scenario.draft import read_overrides
 from simulator.scenario.scenario import Scenario, build
+from simulator.store.frames import frame
 from simulator.store.result import Result, new_result
 from simulator.world.tasks import TableTasks
 
@@ -75,7 +75,7 @@ def mechanisms_option(names: Names) -> list[str]:
 def result_of(
     command: str,
     scenario: Scenario,
-    summary: dict[str, Any],
+    summary: Mapping[str, object],
     tables: dict[str, Any],
     warnings: Iterable[str],
     options: Sequence[str] = (),
@@ -108,21 +108,9 @@ def result_of(
     note = f"# Not rerunnable: {' '.join(reason.split())}.\n" if reason else ""
     frames = {stem: table if isinstance(table, pd.DataFrame) else frame(table) for stem, table in tables.items()}
     return new_result(
-        command, scenario.name, summary | record, frames, {"scenario.yaml": note + scenario.to_yaml()} | (texts or {})
+        command,
+        scenario.name,
+        dict(summary) | record,
+        frames,
+        {"scenario.yaml": note + scenario.to_yaml()} | (texts or {}),
     )
-
-
-def frame(rows: Iterable[dict[str, Any]], columns: Sequence[str] | None = None) -> Any:
-    """A DataFrame in which None is a missing number."""
-    import pandas as pd
-
-    nan = float("nan")
-    return pd.DataFrame([{k: nan if v is None else v for k, v in row.items()} for row in rows], columns=columns)
-
-
-def confusion_table(confusion: Floats, names: Sequence[str]) -> Any:
-    """confusion.csv: a row for each truth and label."""
-    import pandas as pd
-
-    cells = pd.MultiIndex.from_product([names, names], names=["truth", "label"])
-    return pd.DataFrame({"share": confusion.ravel()}, cells).reset_index()

@@ -7,12 +7,13 @@ from simulator.equilibrium.measures import sensitivity, spot_check_equivalent, w
 from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.verdict import interval_warnings
 from simulator.mechanism.presets import PRESETS
+from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
+from simulator.store.frames import frame
 from simulator.store.result import Result
 from simulator.studies.common import (
     Names,
     Rows,
-    frame,
     mechanisms_option,
     parts_of,
     result_of,
@@ -20,7 +21,6 @@ from simulator.studies.common import (
     under_all_presets,
     warnings_of,
 )
-from simulator.studies.lab import Lab, Progress
 from simulator.studies.payoffs import bonus_bounds, payoff_rows
 
 _GOLD_SHARES = (0.01, 0.03, 0.1, 0.25, 0.5, 1.0)
@@ -40,7 +40,7 @@ def compare(
     measurable = _measurable(scenario)
     profiles, spot_checks = [measurable.game.profile("effort"), *measurable.profiles], _spot_checks(scenario)
     wanted = [(v, p) for v in variants.values() for p in profiles] + [(s, profiles[0]) for s in spot_checks.values()]
-    found, _ = Lab(jobs, progress).checks("Comparing", wanted)
+    found, _ = Runner(jobs, progress).checks("Comparing", wanted)
     by_share = dict(zip(spot_checks, map(sensitivity, found[len(variants) * len(profiles) :]), strict=True))
     rows: Rows = []
     payoffs: Rows = []

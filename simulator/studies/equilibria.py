@@ -18,11 +18,12 @@ from simulator.equilibrium.table import PayoffTable
 from simulator.equilibrium.verdict import Check, fires_rarely
 from simulator.errors import require
 from simulator.market.game import Game
+from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import ScenarioSource, load
 from simulator.store.folder import check_writable
+from simulator.store.frames import frame
 from simulator.store.result import Result
-from simulator.studies.common import frame, result_of
-from simulator.studies.lab import Lab, Progress
+from simulator.studies.common import result_of
 from simulator.studies.payoffs import bonus_bounds, profile_summary
 
 _OUTCOME = ["label_accuracy", "pay", "utility"]
@@ -40,7 +41,7 @@ def equilibria(
 ) -> Result:
     """Find the pure and the symmetric mixed equilibria. `export` names a .nfg file to write for Gambit."""
     scenario = load(scenario)
-    game, table = scenario.game, Lab(jobs, progress).table(scenario)
+    game, table = scenario.game, Runner(jobs, progress).table(scenario)
     require(
         not exhaustive or Space.of(game).size <= limits.REPEATS,
         f"--exhaustive: this game has more than the limit of {limits.REPEATS:,} profiles. "
@@ -97,7 +98,7 @@ def _summary(found: Equilibria) -> dict[str, Any]:
 
 
 def _warnings(found: Equilibria) -> list[str]:
-    full, warnings = found.effort.game.rigour.replications, []
+    full, warnings = found.effort.game.precision.replications, []
     advice = "--exhaustive confirms them all." if found.profiles <= limits.REPEATS else "Try a smaller crowd."
     if early := sum(not one.confirmed for one in found.pure):
         warnings.append(

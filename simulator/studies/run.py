@@ -11,10 +11,11 @@ from simulator.equilibrium.verdict import Check, interval_warnings
 from simulator.errors import require
 from simulator.market.game import Game
 from simulator.mechanism.learners import from_estimator
+from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import ScenarioSource, load
+from simulator.store.frames import frame
 from simulator.store.result import Result
-from simulator.studies.common import Rows, frame, result_of
-from simulator.studies.lab import Lab, Progress
+from simulator.studies.common import Rows, result_of
 from simulator.studies.payoffs import payoff_rows, profile_summary
 
 
@@ -37,7 +38,7 @@ def run(
     game = scenario.game
     loop = [(play, game, game.dynamics.start)] if game.dynamics.rounds else []
     wanted = [(scenario, profile) for profile in (game.profile("effort"), *scenario.profiles)]
-    (effort, *checks), played = Lab(jobs, progress).checks("Simulating", wanted, loop)
+    (effort, *checks), played = Runner(jobs, progress).checks("Simulating", wanted, loop)
     history = played[0] if played else None
     summary = {
         "profiles": {check.profile.name: profile_summary(check) for check in checks},

@@ -9,7 +9,7 @@ import yaml
 
 import simulator
 from simulator.market import open_market
-from simulator.studies.design.withholding import withheld
+from simulator.planning.design.withholding import withheld
 from tests.by_value.plain import received
 from tests.designing import _few_options  # noqa: F401
 

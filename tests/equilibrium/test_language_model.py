@@ -32,17 +32,17 @@ def test_the_scores_of_an_independent_trial(preset, others, effort, shortcut, le
 def test_any_function_of_the_models_answer_scores_exactly_nothing(classes, confidence):
     world = {"tasks.classes": classes, "shortcut": {"confidence": confidence}, "mechanism.preset": "beyond_model"}
     batch = one_batch(simulator.load({}, world))
-    tariff, model = batch.assessment.tariff, batch.tasks.shortcut[batch.labels.task]
+    scorer, model = batch.assessment.scorer, batch.tasks.shortcut[batch.labels.task]
     for mapping in np.random.default_rng(0).integers(classes, size=(5, classes)):
-        assert tariff.scores(mapping[model]) == pytest.approx(0, abs=1e-12)
-    assert tariff.scores(batch.job.truth) == pytest.approx(1)
+        assert scorer.scores(mapping[model]) == pytest.approx(0, abs=1e-12)
+    assert scorer.scores(batch.job.truth) == pytest.approx(1)
     sure = (
         batch.tasks.confidence
         > np.array([np.median(batch.tasks.confidence[batch.tasks.shortcut == k]) for k in range(classes)])[
             batch.tasks.shortcut
         ]
     )
-    assert (np.abs(tariff.scores((model + sure[batch.labels.task]) % classes)).max() < 1e-12) == confidence
+    assert (np.abs(scorer.scores((model + sure[batch.labels.task]) % classes)).max() < 1e-12) == confidence
 
 
 def test_the_less_the_principal_knows_of_the_model_the_more_copying_it_earns():

@@ -177,8 +177,8 @@ def test_noise_in_a_few_batches_does_not_hide_dominance(table_of):
 
 def test_a_lone_workers_noise_does_not_set_the_unique_bonus(table_of):
     # On one worker's 100 batches, effort's lead of 0.1 is known only to within 0.07.
-    rigour = {"equilibrium.replications": 100, "mechanism.bonus": 2}
-    noisy = table_of(lambda x: np.array([1.1, 1, -9, -9, -9]), noise=0.15, changes=rigour, pooled=True)
+    precision = {"equilibrium.replications": 100, "mechanism.bonus": 2}
+    noisy = table_of(lambda x: np.array([1.1, 1, -9, -9, -9]), noise=0.15, changes=precision, pooled=True)
     found = find_equilibria(noisy)
     assert found.only_effort == "holds"
     assert 1.05 < found.unique_bonus < 1.7

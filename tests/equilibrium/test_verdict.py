@@ -9,7 +9,7 @@ from tests.support import checked, scores_of
 
 
 def repriced(found, changes):
-    world = {"equilibrium.tolerance": found.game.rigour.tolerance}
+    world = {"equilibrium.tolerance": found.game.precision.tolerance}
     return Check(load("baseline", world | changes).game, found.profile, found.measurement)
 
 

@@ -78,6 +78,6 @@ def test_a_profile_earns_the_same_whatever_was_played_on_its_job_before():
                 market.seat(profile)
                 batch = market.play(job)
             earned.append(batch.earned.tolist())
-            assert market.batch(1).assessment.tariff.facts.view.design is not batch.assessment.tariff.facts.view.design
+            assert market.batch(1).assessment.scorer.facts.view.design is not batch.assessment.scorer.facts.view.design
     assert earned[0] == earned[1]
     assert np.ptp(earned[0]) > 0

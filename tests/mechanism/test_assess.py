@@ -56,9 +56,9 @@ def test_a_workers_reports_never_change_their_own_references_or_prices(reference
     lying = replace(labels, value=np.where(own, pick([(labels.value + 1) % classes, 1, 0]), labels.value))
     before, after = (assessed(version, features, truth, **choices) for version in (labels, lying))
     assert np.array_equal(before.references.votes[own], after.references.votes[own])
-    assert before.tariff.scores(labels.value)[2] == pytest.approx(after.tariff.scores(labels.value)[2], abs=1e-12)
+    assert before.scorer.scores(labels.value)[2] == pytest.approx(after.scorer.scores(labels.value)[2], abs=1e-12)
     assert before.lowest[2] == pytest.approx(after.lowest[2], abs=1e-12)
-    assert (after.tariff.scores(lying.value) >= after.lowest - 1e-12).all()
+    assert (after.scorer.scores(lying.value) >= after.lowest - 1e-12).all()
 
 
 def test_under_an_audit_reports_move_a_workers_references_but_not_their_expected_price():
@@ -79,7 +79,7 @@ def test_under_an_audit_reports_move_a_workers_references_but_not_their_expected
     assert not np.allclose(audited(labels, 0).references.votes[own], audited(lying, 0).references.votes[own])
     fair = np.mean((labels.value == truth[labels.task])[own] / PRIORS[3][labels.value[own]])
     for version in (labels, lying):
-        scores = [audited(version, seed).tariff.scores(labels.value)[2] for seed in range(80)]
+        scores = [audited(version, seed).scorer.scores(labels.value)[2] for seed in range(80)]
         assert np.mean(scores) == pytest.approx(fair, abs=3 * np.std(scores) / np.sqrt(80))
 
 
@@ -156,17 +156,17 @@ def test_scores_equal_a_plain_implementation(name, confusion):
     found = assessed(labels, features, truth, model=model, reference="peer", score=name)
     matrix = found.estimated.confusion[3]
     if name != "surrogate" or np.linalg.cond(matrix) < 5:
-        assert found.tariff.scores(labels.value)[3] == pytest.approx(plain_score(name, labels, 3, matrix, model))
+        assert found.scorer.scores(labels.value)[3] == pytest.approx(plain_score(name, labels, 3, matrix, model))
     else:  # what cannot be undone is damped, so that prices stay bounded
-        assert np.abs(found.tariff.prices).max() < 10 / PRIORS[3].min() / 0.5
+        assert np.abs(found.scorer.by_report).max() < 10 / PRIORS[3].min() / 0.5
 
 
 def test_balanced_gives_full_agreement_one_even_where_a_kind_is_absent():
     labels, features, truth = random_crowd(0)
     positive = np.ones(len(labels.task), int)
-    tariff = assessed(replace(labels, value=positive), features, truth, reference="peer", score="balanced").tariff
-    assert tariff.scores(positive) == pytest.approx(1)
-    assert tariff.scores(1 - positive) == pytest.approx(0.5)
+    scorer = assessed(replace(labels, value=positive), features, truth, reference="peer", score="balanced").scorer
+    assert scorer.scores(positive) == pytest.approx(1)
+    assert scorer.scores(1 - positive) == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -197,7 +197,7 @@ def test_permuted_peers_are_turned_back_and_not_turned_again():
     found = assessed(permuted, features, truth, reference="peer", score="dasgupta_ghosh", orientation="gold")
     honest = assessed(labels, features, truth, reference="peer", score="dasgupta_ghosh")
     assert np.array_equal(found.references.votes, labels.peers())
-    assert found.tariff.prices == pytest.approx(honest.tariff.prices)
+    assert found.scorer.by_report == pytest.approx(honest.scorer.by_report)
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_what_all_positive_labels_earn_under_each_fallback(fallback, expected):
     positive = np.ones(len(labels.task), int)
     found = assessed(replace(labels, value=positive), features, truth, score="agreement", if_uninformative=fallback)
     assert found.fell_back.all()
-    assert found.tariff.scores(positive).mean() == pytest.approx(expected, abs=0.15 * (0 < expected < 1))
+    assert found.scorer.scores(positive).mean() == pytest.approx(expected, abs=0.15 * (0 < expected < 1))
     assert np.array_equal(found.references.machine, found.references.votes.argmax(axis=1))
 
 

@@ -2,8 +2,8 @@ import pytest
 
 import simulator
 from simulator.report.words import story_of
+from simulator.runner import Runner
 from simulator.studies.claims import EXPERIMENTS
-from simulator.studies.lab import Lab
 from tests.support import small
 
 
@@ -58,16 +58,16 @@ def test_each_equilibrium_claim_has_the_bonuses_that_algebra_gives():
 
 
 def test_flipping_is_no_equilibrium_only_while_the_bonus_is_low():
-    lab, scenario, experiment = Lab(1), small(), EXPERIMENTS["permutation_is_not_equilibrium"]
-    found = experiment(lab, scenario)
+    runner, scenario, experiment = Runner(1), small(), EXPERIMENTS["permutation_is_not_equilibrium"]
+    found = experiment(runner, scenario)
     low, high = found.bonuses.low, found.bonuses.high
     assert (found.verdict, low, high) == ("refuted", pytest.approx(0.16, abs=0.02), pytest.approx(0.21, abs=0.03))
-    at = [experiment(lab, scenario.changed({"mechanism.bonus": high * near})).verdict for near in (0.999, 1.001)]
+    at = [experiment(runner, scenario.changed({"mechanism.bonus": high * near})).verdict for near in (0.999, 1.001)]
     assert at == ["supported", "inconclusive"]
 
 
 def test_effort_that_the_gold_fallback_buys_is_no_saving_of_overlap():
-    found = EXPERIMENTS["less_redundancy"](Lab(1), small({"mechanism.preset": "anchored"}))
+    found = EXPERIMENTS["less_redundancy"](Runner(1), small({"mechanism.preset": "anchored"}))
     ours, fallback = ([p["x"] for p in found.points if p["series"] == s] for s in ("this mechanism", "its fallback"))
     assert min(fallback) == 0 < max(fallback) < min(ours)
     assert f"this mechanism {min(ours):g}," in found.evidence

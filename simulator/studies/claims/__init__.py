@@ -4,12 +4,13 @@ from typing import Any
 
 from simulator.equilibrium.verdict import fires_rarely
 from simulator.errors import InputError
+from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
+from simulator.store.frames import frame
 from simulator.store.result import Result
 from simulator.studies.claims import equilibria, learning, overlap
 from simulator.studies.claims.finding import Experiment, Finding
-from simulator.studies.common import Names, Rows, frame, mechanisms_option, result_of, under_presets, warnings_of
-from simulator.studies.lab import Lab, Progress
+from simulator.studies.common import Names, Rows, mechanisms_option, result_of, under_presets, warnings_of
 from simulator.studies.payoffs import bonus_bounds
 
 EXPERIMENTS: dict[str, Experiment] = {
@@ -33,7 +34,7 @@ def claims(
     progress: Progress | None = None,
 ) -> Result:
     """Test each claim on this scenario, and look for a setting that repairs each one that fails."""
-    scenario, lab = load(scenario), Lab(jobs, progress)
+    scenario, runner = load(scenario), Runner(jobs, progress)
     if scenario.game.world.classes > 2 or scenario.settings.tasks.joint:
         problem = "the talk's claims are about two classes with a truth. Use run or compare for these tasks."
         raise scenario.draft.refuse("tasks.classes", problem, "tasks.joint", "tasks.source")
@@ -43,8 +44,8 @@ def claims(
     bonuses: dict[str, dict[str, Any]] = {preset: {} for preset in variants}
     for preset, variant in variants.items():
         for claim, experiment in EXPERIMENTS.items():
-            finding = experiment(lab, variant)
-            repair = _repair(lab, variant, experiment, finding) if finding.verdict == "refuted" else None
+            finding = experiment(runner, variant)
+            repair = _repair(runner, variant, experiment, finding) if finding.verdict == "refuted" else None
             evidence = finding.evidence
             if finding.verdict == "refuted":
                 evidence += f" Repaired by {repair}." if repair else " No setting that was tried repairs it."
@@ -59,7 +60,7 @@ def claims(
     summary = {"claims": verdicts, "bonuses": bonuses}
     tables = {"claims": frame(rows, _COLUMNS), "evidence": frame(points, columns)}
     warnings = warnings_of(variants)
-    measured = [found for table in lab.measured.values() for found in table.values()]
+    measured = [found for table in runner.measured.values() for found in table.values()]
     if rare := sum(fires_rarely(found.fallback_rate) for found in measured):
         warnings.append(
             f"The fallback fired rarely in {rare} of {len(measured)} simulations, so their intervals may be too narrow."
@@ -67,13 +68,13 @@ def claims(
     return result_of("claims", scenario, summary, tables, warnings, mechanisms_option(mechanisms))
 
 
-def _repair(lab: Lab, scenario: Scenario, experiment: Experiment, finding: Finding) -> str | None:
+def _repair(runner: Runner, scenario: Scenario, experiment: Experiment, finding: Finding) -> str | None:
     """The first of the finding's suggestions under which the same experiment supports the claim."""
     for changes in finding.repairs:
         try:
             repaired = scenario.changed(changes)
         except InputError:  # it clashes with the user's own settings
             continue
-        if experiment(lab, repaired).verdict == "supported":
+        if experiment(runner, repaired).verdict == "supported":
             return ", ".join(f"{key}={value}" for key, value in changes.items())
     return None

@@ -9,17 +9,17 @@ from simulator.equilibrium.bonuses import BonusRange, bonus_range
 from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.uniqueness import left_of
 from simulator.equilibrium.verdict import Check
+from simulator.runner import Runner, for_scanning
 from simulator.scenario.scenario import Scenario
 from simulator.studies.claims.finding import Finding, point, verdict_of
 from simulator.studies.common import Rows
-from simulator.studies.lab import Lab, for_scanning
 
 _MIXES = [step / 10 for step in range(11)]
 _HALVINGS = 4
 
 
-def effort_is_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
-    (effort,) = lab.check_all("Checking effort", [scenario], "effort")
+def effort_is_equilibrium(runner: Runner, scenario: Scenario) -> Finding:
+    (effort,) = runner.check_all("Checking effort", [scenario], "effort")
     least = price_of_effort(effort)["min_bonus"]
     repairs: list[dict[str, Any]] = [{"mechanism.bonus": min(float(f"{2 * least:.2g}"), 1e12)}] if least else []
     repairs += [{"mechanism.score": "prior_scaled"}, {"mechanism.preset": "blend"}]
@@ -30,8 +30,8 @@ def effort_is_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
     )
 
 
-def permutation_is_not_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
-    (permuted,) = lab.check_all("Checking flipping", [scenario], "permuted")
+def permutation_is_not_equilibrium(runner: Runner, scenario: Scenario) -> Finding:
+    (permuted,) = runner.check_all("Checking flipping", [scenario], "permuted")
     gold = min(max(40, scenario.settings.mechanism.gold), scenario.settings.tasks.count)
     repairs: list[dict[str, Any]] = [
         {"mechanism.orientation": "gold", "mechanism.gold": gold},
@@ -39,16 +39,18 @@ def permutation_is_not_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
         {"mechanism.preset": "spot_check"},
     ]
     verdict = verdict_of(permuted.verdict == "fails", permuted.verdict == "holds")
-    bonuses = _buying_effort_except(lab, scenario, [bonus_range(permuted, -1)])
+    bonuses = _buying_effort_except(runner, scenario, [bonus_range(permuted, -1)])
     return Finding(verdict, f"When all flip their answers, {_best_move(permuted)}.", _gains(permuted), repairs, bonuses)
 
 
-def uninformative_is_not_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
+def uninformative_is_not_equilibrium(runner: Runner, scenario: Scenario) -> Finding:
     scan = for_scanning(scenario)
 
     def measure(mixes: list[float]) -> dict[float, Check]:
         variants = [scan.changed({"workers.guess_positive": mix}) for mix in mixes]
-        return dict(zip(mixes, lab.check_all("Checking uninformative mixes", variants, "uninformative"), strict=True))
+        return dict(
+            zip(mixes, runner.check_all("Checking uninformative mixes", variants, "uninformative"), strict=True)
+        )
 
     at = measure(_MIXES)
     for _ in range(_HALVINGS):
@@ -79,12 +81,12 @@ def uninformative_is_not_equilibrium(lab: Lab, scenario: Scenario) -> Finding:
     to_effort = np.equal(scenario.game.names, "effort")
     doubts = [bonus_range(check, -1) for check in at.values()]
     doubts += [bonus_range(at[mix], -1, among=at[mix].deviations & to_effort) for pair in changes for mix in pair]
-    bonuses = _buying_effort_except(lab, scenario, doubts)
+    bonuses = _buying_effort_except(runner, scenario, doubts)
     return Finding(verdict_of(supported, bool(holding or trapped)), evidence, points, repairs, bonuses)
 
 
-def _buying_effort_except(lab: Lab, scenario: Scenario, doubts: list[BonusRange | None]) -> BonusRange | None:
-    (effort,) = lab.check_all("Checking effort", [scenario], "effort")
+def _buying_effort_except(runner: Runner, scenario: Scenario, doubts: list[BonusRange | None]) -> BonusRange | None:
+    (effort,) = runner.check_all("Checking effort", [scenario], "effort")
     return left_of(bonus_range(effort), doubts, scenario.game.contract.bonus)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simulator.equilibrium.bonuses import BonusRange
+from simulator.runner import Runner
 from simulator.scenario.scenario import Scenario
 from simulator.studies.common import Rows
-from simulator.studies.lab import Lab
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Finding:
     bonuses: BonusRange | None = None
 
 
-Experiment = Callable[[Lab, Scenario], Finding]
+Experiment = Callable[[Runner, Scenario], Finding]
 
 
 def verdict_of(supported: bool, refuted: bool) -> str:

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from simulator.equilibrium.verdict import Check
+from simulator.runner import Runner, for_scanning
 from simulator.scenario.scenario import Scenario
 from simulator.studies.claims.finding import Finding, point, verdict_of
-from simulator.studies.lab import Lab, for_scanning
 
 _BY_RATES = {"workers.error": None, "workers.confusion": None}  # these experiments set p_plus and p_minus
 _UNEVEN: dict[str, Any] = {"workers.p_plus": 0.4, "workers.p_minus": 0.1}
@@ -18,7 +18,7 @@ _BELIEFS = [step / 10 for step in range(1, 10)]
 _MORE_OVERLAP: list[dict[str, Any]] = [{"assignment.overlap": 0.5}, {"assignment.overlap": 1.0}]
 
 
-def unbiased_classifier(lab: Lab, scenario: Scenario) -> Finding:
+def unbiased_classifier(runner: Runner, scenario: Scenario) -> Finding:
     if not scenario.game.mechanism.reference.needs_estimate:
         return Finding("inconclusive", "This mechanism trains no classifier on workers' labels.")
     scan = for_scanning(scenario).changed(_BY_RATES)
@@ -28,7 +28,7 @@ def unbiased_classifier(lab: Lab, scenario: Scenario) -> Finding:
         "true rates": _UNEVEN | {"mechanism.correction": "oracle"},
         "clean labels": {"workers.p_plus": 0.0, "workers.p_minus": 0.0, "mechanism.correction": "oracle"},
     }
-    checks = lab.check_all("Training under noise", [scan.changed(changes) for changes in cases.values()], "effort")
+    checks = runner.check_all("Training under noise", [scan.changed(changes) for changes in cases.values()], "effort")
     critical = checks[0].critical
     accuracy = {case: c.measurement.machine_accuracy for case, c in zip(cases, checks, strict=True)}
     bias = {case: c.measurement.machine_bias for case, c in zip(cases, checks, strict=True)}
@@ -50,17 +50,19 @@ def unbiased_classifier(lab: Lab, scenario: Scenario) -> Finding:
     return Finding(verdict, f"Accuracy (and bias) at flip rates 0.4 and 0.1: {figures}.", points, _MORE_OVERLAP)
 
 
-def no_distribution_knowledge(lab: Lab, scenario: Scenario) -> Finding:
+def no_distribution_knowledge(runner: Runner, scenario: Scenario) -> Finding:
     scan, crowds = for_scanning(scenario).changed(_BY_RATES), _CROWDS + _HARD_CROWDS
     if scenario.game.mechanism.correction == "oracle":
         scan = scan.changed({"mechanism.correction": "estimated"})
     variants = [scan.changed({"workers.p_plus": p_plus, "workers.p_minus": p_minus}) for p_plus, p_minus in crowds]
-    unknown = lab.check_all("Trying other crowds", variants, "effort")
-    known = lab.check_all(
+    unknown = runner.check_all("Trying other crowds", variants, "effort")
+    known = runner.check_all(
         "Trying the true rates", [v.changed({"mechanism.correction": "oracle"}) for v in variants], "effort"
     )
     beliefs = sorted({*_BELIEFS, min(max(round(float(scenario.game.world.source.prior[1]), 2), 0.01), 0.99)})
-    believed = lab.check_all("Trying wrong priors", [scan.changed({"mechanism.prior": p}) for p in beliefs], "effort")
+    believed = runner.check_all(
+        "Trying wrong priors", [scan.changed({"mechanism.prior": p}) for p in beliefs], "effort"
+    )
     names = [f"{p_plus:g}/{p_minus:g}" for p_plus, p_minus in crowds]
     possible = {
         name: ours.verdict for name, ours, told in zip(names, unknown, known, strict=True) if told.verdict == "holds"

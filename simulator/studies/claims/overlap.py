@@ -7,9 +7,9 @@ from typing import Any
 from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.verdict import Check
 from simulator.mechanism.presets import PRESETS
+from simulator.runner import Runner, for_scanning
 from simulator.scenario.scenario import Scenario
 from simulator.studies.claims.finding import Finding, point, verdict_of
-from simulator.studies.lab import Lab, for_scanning
 
 _PEERS = ("output_agreement", "dg13", "rf15", "ssr")
 _OVERLAPS = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 1.0)
@@ -18,14 +18,14 @@ Spread = tuple[float, float, float]  # with its bounds; infinite where no bonus 
 _NEVER = (math.inf, math.inf, math.inf)
 
 
-def less_redundancy(lab: Lab, scenario: Scenario) -> Finding:
+def less_redundancy(runner: Runner, scenario: Scenario) -> Finding:
     assignment = scenario.settings.assignment
     scan = for_scanning(scenario, 2).changed({"assignment.copies": max(assignment.copies, 2)})
     overlaps = sorted({*_OVERLAPS, assignment.overlap})
     curves: dict[str, dict[float, Spread]] = {}
     fallback: dict[float, Spread] = {}  # where effort is bought, but mostly not by the mechanism under test
     for name, variant in ({_OURS: scan} | {peer: _as_preset(scan, peer) for peer in _PEERS}).items():
-        checks = lab.check_all(
+        checks = runner.check_all(
             "Varying the overlap", [variant.changed({"assignment.overlap": o}) for o in overlaps], "effort"
         )
         curves[name] = dict(zip(overlaps, map(_spread, checks), strict=True))
@@ -55,10 +55,10 @@ def less_redundancy(lab: Lab, scenario: Scenario) -> Finding:
     return Finding(verdict, evidence, points, repairs)
 
 
-def privacy(lab: Lab, scenario: Scenario) -> Finding:
+def privacy(runner: Runner, scenario: Scenario) -> Finding:
     if scenario.game.labels_per_task == 1:
         return Finding("inconclusive", "With no overlap, no colleague answers the same task.")
-    checks = lab.check_all("Measuring leaks", [scenario, _as_preset(scenario, "output_agreement")], "effort")
+    checks = runner.check_all("Measuring leaks", [scenario, _as_preset(scenario, "output_agreement")], "effort")
     (ours, our_error), (theirs, their_error) = (check.measurement.leak_bits for check in checks)
     critical = checks[0].critical
     margin = critical * math.hypot(our_error, their_error) + 1e-9

@@ -11,10 +11,10 @@ from simulator.market.game import Game
 from simulator.market.profile import Profile
 from simulator.parallel import on_one_thread
 from simulator.registry import Part
+from simulator.runner import Progress
 from simulator.scenario.grid import Grid
 from simulator.scenario.scenario import Scenario
 from simulator.store.cells import CellStore, dynamics_key, measurement_key
-from simulator.studies.lab import Progress
 from simulator.studies.run import dynamics_summary
 
 Piece = tuple[str, Game, Profile | None]  # a key, and a profile to measure or None for the dynamics
@@ -79,5 +79,5 @@ def _time(key: str, game: Game, profile: Profile | None) -> float:
     observe(game, played, range(1))  # imports and warms up
     start = time.perf_counter()
     observe(game, played, range(tried))
-    batches = game.rigour.replications if profile else (game.dynamics.rounds + 1) * game.dynamics.samples
+    batches = game.precision.replications if profile else (game.dynamics.rounds + 1) * game.dynamics.samples
     return (time.perf_counter() - start) / tried * batches

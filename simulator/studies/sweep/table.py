@@ -8,11 +8,11 @@ from simulator.equilibrium.intervals import SIDES
 from simulator.equilibrium.measurement import Measurement
 from simulator.equilibrium.prices import price_of_effort
 from simulator.equilibrium.verdict import Check
+from simulator.runner import Progress
 from simulator.scenario.grid import Grid
 from simulator.scenario.scenario import Scenario
 from simulator.scenario.template import spelled
 from simulator.store.cells import CellStore
-from simulator.studies.lab import Progress
 from simulator.studies.sweep.pieces import pieces_of
 
 _NAN = float("nan")

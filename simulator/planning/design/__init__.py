@@ -1,0 +1,1 @@
+"""Searching for the cheapest plan that buys effort and accurate answers."""
