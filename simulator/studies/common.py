@@ -9,6 +9,7 @@ from simulator.registry import Part
 from simulator.scenario import plugins
 from simulator.scenario.draft import read_overrides
 from simulator.scenario.scenario import Scenario, build
+from simulator.spelling import command_line
 from simulator.store.frames import frame
 from simulator.store.result import Result, new_result
 from simulator.world.tasks import TableTasks
@@ -68,6 +69,13 @@ def parts_of(variants: dict[str, Scenario]) -> list[Part]:
     return [part for scenario in variants.values() for part in scenario.game.own_parts]
 
 
+def joined(names: Names) -> str | None:
+    """Names as one text with commas between them, which is how a command line takes them."""
+    if names is None:
+        return None
+    return ",".join(listed(names, "--mechanisms"))
+
+
 def mechanisms_option(names: Names) -> list[str]:
     return [] if names is None else ["--mechanisms", ",".join(listed(names, "--mechanisms"))]
 
@@ -78,7 +86,7 @@ def result_of(
     summary: Mapping[str, object],
     tables: dict[str, Any],
     warnings: Iterable[str],
-    options: Sequence[str] = (),
+    options: Mapping[str, object] | Sequence[str] = (),
     texts: dict[str, str] | None = None,
     parts: Iterable[Part] = (),
 ) -> Result:
@@ -88,7 +96,10 @@ def result_of(
 
     game, source = scenario.game, scenario.game.world.source
     reason = plugins.why_not_rerunnable([*game.own_parts, *parts])
-    rerun = ["crowdeq", command, "scenario.yaml", *options]
+    if isinstance(options, Mapping):
+        rerun = shlex.split(command_line(command, ["scenario.yaml"], options))
+    else:
+        rerun = ["crowdeq", command, "scenario.yaml", *options]
     if command not in ("run", "sweep"):
         # In the file, these keys would give way to a preset chosen from outside.
         rerun += [

@@ -1,0 +1,31 @@
+"""The keys that summaries share, whichever command wrote them."""
+
+from typing import Any, TypedDict
+
+
+class Summary(TypedDict, total=False):
+    """The base of every command's summary.
+
+    A study works out only its command's own keys. These are added as its `Result` is made, so none is required here.
+    """
+
+    format: int  # the version of the result folder's layout
+    command: str
+    version: str  # of crowdeq
+    name: str  # of the scenario or the crowd
+    warnings: list[str]
+    rerunnable: bool
+    rerun: str | None  # the shell command that gives this result again
+    not_rerunnable: str | None  # the reason, where no command can
+    classes: list[str]  # absent from the oldest folders, whose two classes are negative and positive
+    settings: dict[str, Any]  # the effective settings, laid out as in a scenario file
+    tables: dict[str, list[str]]  # for each table, the columns that hold text
+    table_rows: dict[str, int]
+    texts: list[str]  # the names of the other files in the folder
+
+
+class ScenarioSummary(Summary, total=False):
+    """The base for the commands that simulate a scenario. `result_of` adds these keys."""
+
+    learner: str  # a description of the principal's classifier
+    table_digest: str | None  # identifies the file of tasks, if they came from one
