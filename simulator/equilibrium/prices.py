@@ -1,67 +1,153 @@
-"""What effort may cost, and what buying it costs, from the all-effort profile."""
+"""What effort may cost the worker, and what buying it costs the requester.
+
+Every figure comes from the check of the profile in which all make an effort, and is per label. docs/theory.md defines
+them under "The price of effort".
+"""
+
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from simulator.arrays import TIE, Floats, ratio
 from simulator.equilibrium.bonuses import bonus_range
-from simulator.equilibrium.intervals import SIDES
+from simulator.equilibrium.intervals import LOWER, MEASURED, UPPER
 from simulator.equilibrium.verdict import Check
 
-Figures = dict[str, float | None]  # by the names that they have in files
+
+@dataclass(frozen=True)
+class EffortPrice:
+    """The fields have the names that they have in files. A figure is None where it cannot be known."""
+
+    critical_cost: float | None  # the highest cost at which effort beats every strategy that takes less of it
+    critical_cost_low: float | None
+    critical_cost_high: float | None
+    min_bonus: float | None  # the least bonus at which nobody gains by deviating
+    min_bonus_low: float | None
+    min_bonus_high: float | None
+    min_pay: float | None  # the mean pay at that bonus, with no fixed pay
+    min_pay_low: float | None
+    min_pay_high: float | None
+    pay_spread: float | None  # the standard deviation of one worker's pay between batches, at that bonus
+    leak_bits: float | None  # what a worker's reference tells of a peer's label, beyond the truth
 
 
-def price_of_effort(effort: Check) -> Figures:
-    measurement, bonuses = effort.measurement, _min_bonus(effort)
-    headroom, headroom_se = measurement.headroom
-    bonus = {end: bonuses[side] if bonuses else np.nan for end, side in SIDES.items()}
-    figures = (
-        {f"critical_cost{end}": _critical_costs(effort, side).min() for end, side in SIDES.items()}
-        | {f"min_bonus{end}": bonus[end] for end in SIDES}
-        | {
-            f"min_pay{end}": bonus[end] * max(headroom + side * effort.critical * headroom_se, 0)
-            for end, side in SIDES.items()
-        }
-        | {"pay_spread": bonus[""] * measurement.spread, "leak_bits": measurement.leak_bits[0]}
+@dataclass(frozen=True)
+class CostLimits:
+    """One group makes an effort if its `cost` lies between `least_cost` and `critical_cost`."""
+
+    cost: float
+    critical_cost: float
+    critical_cost_low: float
+    critical_cost_high: float
+    least_cost: float | None  # None where no cost would do
+
+
+def effort_price(effort: Check) -> EffortPrice:
+    """The price of effort for the whole crowd, which is set by the group that is hardest to persuade."""
+    measurement = effort.measurement
+    bonus, bonus_low, bonus_high = _min_bonus(effort)
+
+    # Pay is the bonus times the headroom, which is the score less its lowest value.
+    headroom, headroom_error = measurement.headroom
+    headroom_margin = effort.critical * headroom_error
+    leak_bits, _ = measurement.leak_bits
+    return EffortPrice(
+        critical_cost=_none_if_nan(_critical_costs(effort, MEASURED).min()),
+        critical_cost_low=_none_if_nan(_critical_costs(effort, LOWER).min()),
+        critical_cost_high=_none_if_nan(_critical_costs(effort, UPPER).min()),
+        min_bonus=_none_if_nan(bonus),
+        min_bonus_low=_none_if_nan(bonus_low),
+        min_bonus_high=_none_if_nan(bonus_high),
+        min_pay=_none_if_nan(bonus * max(headroom, 0)),
+        min_pay_low=_none_if_nan(bonus_low * max(headroom - headroom_margin, 0)),
+        min_pay_high=_none_if_nan(bonus_high * max(headroom + headroom_margin, 0)),
+        pay_spread=_none_if_nan(bonus * measurement.spread),
+        leak_bits=_none_if_nan(leak_bits),
     )
-    return {name: None if np.isnan(value) else float(value) for name, value in figures.items()}
 
 
-def critical_costs_by_group(effort: Check) -> dict[str, Figures]:
-    """Effort holds between `least_cost` and `critical_cost`. The first is null where no cost would do."""
-    critical, least = {end: _critical_costs(effort, side) for end, side in SIDES.items()}, _least_costs(effort)
-    return {
-        group.name: {"cost": group.cost}
-        | {f"critical_cost{end}": critical[end][index] for end in SIDES}
-        | {"least_cost": least[index] if least[index] <= critical[""][index] else None}
-        for index, group in enumerate(effort.game.groups)
-        if not group.plays
-    }
+def cost_limits_by_group(effort: Check) -> dict[str, CostLimits]:
+    """The costs at which each free group makes an effort, by the group's name."""
+    critical = _critical_costs(effort, MEASURED)
+    critical_low = _critical_costs(effort, LOWER)
+    critical_high = _critical_costs(effort, UPPER)
+    least = _least_costs(effort)
+
+    limits = {}
+    # Under all-effort each group is one role, so the roles are numbered as the groups are.
+    for role, group in enumerate(effort.game.groups):
+        if group.plays:
+            continue
+        limits[group.name] = CostLimits(
+            cost=group.cost,
+            critical_cost=float(critical[role]),
+            critical_cost_low=float(critical_low[role]),
+            critical_cost_high=float(critical_high[role]),
+            least_cost=float(least[role]) if least[role] <= critical[role] else None,
+        )
+    return limits
+
+
+def price_of_effort(effort: Check) -> dict[str, float | None]:
+    return asdict(effort_price(effort))
+
+
+def critical_costs_by_group(effort: Check) -> dict[str, dict[str, float | None]]:
+    return {name: asdict(limits) for name, limits in cost_limits_by_group(effort).items()}
 
 
 def _lead_if_free(effort: Check) -> Floats:
-    """Effort's lead over each deviation, if effort cost nothing."""
-    return effort.saving - effort.gain + effort.game.other_costs
+    """Effort's lead in utility over each strategy [role, S], if effort itself cost nothing.
+
+    The other strategy would still bear its other costs, such as a fee for a language model.
+    """
+    lead_in_pay = effort.saving - effort.gain
+    return lead_in_pay + effort.game.other_costs
 
 
 def _critical_costs(effort: Check, side: int) -> Floats:
-    spared = 1 - effort.measurement.effort
-    limits = ratio(_lead_if_free(effort) + side * effort.margin, spared)
-    return np.asarray(np.where(effort.deviations & (spared > TIE), limits, np.inf).min(axis=1))
+    """The highest cost of effort [role] at which no strategy that takes less effort gains, or a bound on that cost.
+
+    A strategy that takes the share e of the effort spares (1 − e) × cost. So it gains once the cost passes
+    lead / (1 − e), where the lead is the one that effort would have if it were free.
+    """
+    effort_spared = 1 - effort.measurement.effort
+    lead = _lead_if_free(effort) + side * effort.margin
+    break_even_costs = ratio(lead, effort_spared)
+    lazier = effort.deviations & (effort_spared > TIE)
+    return np.asarray(np.where(lazier, break_even_costs, np.inf).min(axis=1))
 
 
 def _least_costs(effort: Check) -> Floats:
-    """Below this, a strategy that takes more effort wins. Infinite where one that takes the same always does."""
-    extra, lead = effort.measurement.effort - 1, _lead_if_free(effort)
-    limits = np.where(extra > TIE, ratio(-lead, extra), np.where(lead + effort.tolerance < -TIE, np.inf, 0))
-    return np.asarray(np.where(effort.deviations & (extra >= -TIE), limits, 0).max(axis=1, initial=0))
+    """The cost of effort [role] below which a strategy that takes extra effort gains.
+
+    It is infinite where a strategy that takes the same effort gains, because then the cost makes no difference.
+    """
+    extra_effort = effort.measurement.effort - 1
+    lead = _lead_if_free(effort)
+    beats_effort = lead + effort.tolerance < -TIE
+    limit_at_same_effort = np.where(beats_effort, np.inf, 0)
+    limits = np.where(extra_effort > TIE, ratio(-lead, extra_effort), limit_at_same_effort)
+    no_lazier = effort.deviations & (extra_effort >= -TIE)
+    return np.asarray(np.where(no_lazier, limits, 0).max(axis=1, initial=0))
 
 
-def _min_bonus(effort: Check) -> dict[int, float] | None:
-    """The least bonus and its bounds, or None where no bonus is known to buy effort."""
+def _min_bonus(effort: Check) -> tuple[float, float, float]:
+    """The least bonus that buys effort, with its lower and upper bounds. All are NaN where none is known to buy it."""
+    unknown = (np.nan, np.nan, np.nan)
     cheaper = effort.deviations & (effort.saving > 0)
-    found = {side: bonus_range(effort, side, tolerant=False, among=cheaper) for side in SIDES.values()}
-    least = {side: span.low for side, span in found.items() if span}
-    if len(least) < len(SIDES):
-        return None
-    # A deviation that saves nothing sets no least bonus, but it may gain at that bonus and beyond.
-    return None if (effort.at_bonus(least[0]).bound(-1) > TIE)[effort.deviations].any() else least
+    measured = bonus_range(effort, MEASURED, tolerant=False, among=cheaper)
+    hopeful = bonus_range(effort, LOWER, tolerant=False, among=cheaper)
+    cautious = bonus_range(effort, UPPER, tolerant=False, among=cheaper)
+    if measured is None or hopeful is None or cautious is None:
+        return unknown
+
+    # A deviation that saves nothing sets no least bonus, but it may gain at that bonus and at every higher one.
+    surely_gains = effort.at_bonus(measured.low).bound(LOWER) > TIE
+    if surely_gains[effort.deviations].any():
+        return unknown
+    return measured.low, hopeful.low, cautious.low
+
+
+def _none_if_nan(figure: float) -> float | None:
+    return None if np.isnan(figure) else float(figure)

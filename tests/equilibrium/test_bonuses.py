@@ -9,7 +9,7 @@ import pytest
 
 import simulator
 from simulator.equilibrium.bonuses import bonus_range
-from simulator.equilibrium.prices import price_of_effort
+from simulator.equilibrium.prices import effort_price
 from tests.support import checked, small
 
 # Every label is checked, so a worker's score is a mean of 40 independent matches.
@@ -83,8 +83,8 @@ def test_aversion_to_risk_raises_the_price_until_no_bonus_works():
         0.1 - 0.2 * lead + 0.04 * curvature, abs=0.006
     )
     fearful = checked({"mechanism": {"preset": "beyond_model", "gold": 3}, "workers.risk_aversion": 1}, rounds=20)
-    assert price_of_effort(fearful)["min_bonus"] is None
-    assert price_of_effort(checked({"mechanism": {"preset": "beyond_model", "gold": 3}}, rounds=20))["min_bonus"] > 0
+    assert effort_price(fearful).min_bonus is None
+    assert effort_price(checked({"mechanism": {"preset": "beyond_model", "gold": 3}}, rounds=20)).min_bonus > 0
 
 
 def test_effort_is_not_said_to_hold_where_its_bad_batches_are_too_rare_to_see():
@@ -92,7 +92,7 @@ def test_effort_is_not_said_to_hold_where_its_bad_batches_are_too_rare_to_see():
     keys = {"mechanism.preset": "shared_gold", "workers": {"cost": 0.3, "risk_aversion": 1}, "assignment.overlap": 0}
     check = checked(keys, rounds=30)
     assert (check.verdict, check.replications_needed, bonus_range(check)) == ("inconclusive", None, None)
-    assert price_of_effort(check)["min_bonus"] is None
+    assert effort_price(check).min_bonus is None
     scenario = simulator.load({}, keys | {"equilibrium": {"replications": 5, "profiles": ["effort"]}})
     assert (
         "In 1 cells, a few worst"

@@ -8,7 +8,7 @@ import pytest
 
 import simulator
 from simulator.equilibrium.closed_form import limit_scores
-from simulator.equilibrium.prices import price_of_effort
+from simulator.equilibrium.prices import effort_price
 from tests.support import checked, scores_of
 
 FULL = {"assignment.overlap": 1, "tasks.count": 1000}
@@ -146,8 +146,8 @@ def test_relabelling_does_not_hold_where_the_map_played_has_a_better_reply():
 
 def test_a_relabelling_that_ties_with_effort_does_not_hide_the_least_bonus():
     joint = [[0.3, 0.04, 0.04], [0.04, 0.135, 0.135], [0.04, 0.135, 0.135]]
-    found = [price_of_effort(checked({"tasks.joint": joint, "seed": seed}, rounds=8)) for seed in range(6)]
-    assert [prices["min_bonus"] for prices in found] == pytest.approx([0.1 / 0.2334] * 6, rel=0.08)
+    found = [effort_price(checked({"tasks.joint": joint, "seed": seed}, rounds=8)) for seed in range(6)]
+    assert [prices.min_bonus for prices in found] == pytest.approx([0.1 / 0.2334] * 6, rel=0.08)
     assert found[0]["leak_bits"] is None
 
 

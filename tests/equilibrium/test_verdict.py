@@ -3,7 +3,7 @@ import pytest
 
 from simulator import load
 from simulator.equilibrium.measurement import observe, summarise
-from simulator.equilibrium.prices import price_of_effort
+from simulator.equilibrium.prices import effort_price
 from simulator.equilibrium.verdict import Check, interval_warnings
 from tests.support import checked, scores_of
 
@@ -30,48 +30,48 @@ def test_intervals_cover_known_gains_at_their_stated_rate():
 
 def test_the_verdict_turns_at_the_critical_cost_and_at_the_least_bonus():
     effort = checked({"equilibrium.tolerance": 0}, rounds=40)
-    prices = price_of_effort(effort)
-    assert prices["critical_cost"] == pytest.approx(1.661 - 1.019, abs=0.015)
-    assert repriced(effort, {"workers.cost": prices["critical_cost_low"]}).verdict == "holds"
-    assert repriced(effort, {"workers.cost": prices["critical_cost_high"] + 1e-6}).verdict == "fails"
-    assert repriced(effort, {"mechanism.bonus": prices["min_bonus_high"]}).verdict == "holds"
-    assert repriced(effort, {"mechanism.bonus": prices["min_bonus_low"] - 1e-6}).verdict == "fails"
-    close = repriced(effort, {"workers.cost": prices["critical_cost"] - 0.001})
+    prices = effort_price(effort)
+    assert prices.critical_cost == pytest.approx(1.661 - 1.019, abs=0.015)
+    assert repriced(effort, {"workers.cost": prices.critical_cost_low}).verdict == "holds"
+    assert repriced(effort, {"workers.cost": prices.critical_cost_high + 1e-6}).verdict == "fails"
+    assert repriced(effort, {"mechanism.bonus": prices.min_bonus_high}).verdict == "holds"
+    assert repriced(effort, {"mechanism.bonus": prices.min_bonus_low - 1e-6}).verdict == "fails"
+    close = repriced(effort, {"workers.cost": prices.critical_cost - 0.001})
     assert close.verdict == "inconclusive"
     assert close.replications_needed > 40
 
 
 def test_the_tolerance_is_a_share_of_the_cost():
     effort = checked({}, rounds=40)
-    cost = 1.03 * price_of_effort(effort)["critical_cost"]
+    cost = 1.03 * effort_price(effort).critical_cost
     assert repriced(effort, {"workers.cost": cost}).verdict == "holds"
     assert repriced(effort, {"workers.cost": cost, "equilibrium.tolerance": 0.01}).verdict == "fails"
 
 
 def test_least_pay_spread_and_leak_match_theory_for_peers():
-    prices = price_of_effort(checked({"mechanism.preset": "dg13", "assignment.overlap": 1}))
-    assert prices["min_bonus"] == pytest.approx(0.1 / 0.2352, rel=0.02)
-    assert prices["min_pay"] == pytest.approx(0.1 / 0.2352 * 1.2352, rel=0.02)
-    assert prices["pay_spread"] == pytest.approx(prices["min_bonus"] * np.sqrt(0.736 * 0.264 / 200), rel=0.06)
-    assert prices["leak_bits"] == pytest.approx(0.6 * 0.7219 + 0.4 * 0.4690, abs=0.005)
+    prices = effort_price(checked({"mechanism.preset": "dg13", "assignment.overlap": 1}))
+    assert prices.min_bonus == pytest.approx(0.1 / 0.2352, rel=0.02)
+    assert prices.min_pay == pytest.approx(0.1 / 0.2352 * 1.2352, rel=0.02)
+    assert prices.pay_spread == pytest.approx(prices.min_bonus * np.sqrt(0.736 * 0.264 / 200), rel=0.06)
+    assert prices.leak_bits == pytest.approx(0.6 * 0.7219 + 0.4 * 0.4690, abs=0.005)
 
 
 def test_flipping_ties_exactly_under_mutual_information_and_a_bonus_still_exists():
     effort = checked({"mechanism.preset": "ks16"}, rounds=20)
     assert effort.gain_to("permuted") == (0, 0, 0)
     assert (effort.verdict, effort.best_response) == ("holds", "effort")
-    assert price_of_effort(effort)["min_bonus"] > 0
+    assert effort_price(effort).min_bonus > 0
 
 
 def test_no_bonus_buys_effort_where_a_constant_answer_scores_more():
     effort = checked({"tasks.predictability": 0.3}, rounds=20)
     assert scores_of(effort)["uninformative_positive"] > scores_of(effort)["effort"]
-    assert price_of_effort(effort)["min_bonus"] is None
+    assert effort_price(effort).min_bonus is None
 
 
 def test_no_bonus_buys_effort_where_a_dearer_shortcut_scores_much_more():
     effort = checked({"shortcut": {"accuracy": 1.0, "cost": 0.11}}, rounds=20)
-    assert price_of_effort(effort)["min_bonus"] is None
+    assert effort_price(effort).min_bonus is None
 
 
 def test_a_rare_fallback_is_warned_of():
