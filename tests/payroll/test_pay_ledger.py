@@ -5,12 +5,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import simulator
+from simulator.payroll.ledger import open_ledger
 from tests.by_value.plain import PRIOR, WORDS, job, read, with_peers
 
 LABELS = with_peers(job(copies=(3,))).assign(week=lambda rows: 1 + (rows["task"] >= "t0200"))
@@ -72,6 +74,26 @@ def test_a_few_late_labels_are_paid_at_their_workers_score_over_all_weeks():
     assert pay_of(simulator.pay(["1.csv", "2.csv"], bonus=1, **RULE)) == dict.fromkeys(OWED[1].index, 0) | {"w00": owed}
 
 
+@pytest.mark.parametrize(("with_a_peer", "judged_alone"), [(0, False), (4, False), (5, True)])
+def test_only_new_labels_that_can_be_scored_count_toward_the_five_that_are_enough(with_a_peer, judged_alone):
+    """In week 2 a worker labels ten tasks that nobody else does, and contradicts a peer on a few more."""
+    simulator.pay("1.csv", bonus=1, **RULE)
+    alone = [(f"alone{number}", "w00", 1) for number in range(10)]
+    contradicted = [(f"shared{number}", "w00", 1) for number in range(with_a_peer)]
+    by_the_peer = [(task, "w01", 0) for task, _, _ in contradicted]
+    late = pd.DataFrame(alone + contradicted + by_the_peer, columns=["task", "worker", "label"])
+    result = simulator.pay(["1.csv", export(late, "late.csv")], bonus=1, force=True, **RULE)
+
+    earlier = LABELS.query("week == 1 and worker == 'w00'")["match"]
+    scorable = with_a_peer if judged_alone else len(earlier) + with_a_peer
+    score = 0 if judged_alone else earlier.sum() / scorable
+    row = result.tables["payments"].set_index("worker").loc["w00"]
+    assert not row["few_labels"]
+    assert row["scorable"] == scorable
+    assert row["score"] == pytest.approx(score)
+    assert row["pay"] == pytest.approx((10 + with_a_peer) * score, abs=0.005)
+
+
 def test_a_week_without_money_stays_owed_and_a_budget_goes_to_new_labels_alone():
     assert simulator.pay("1.csv", bonus=1, min_labels=999, **RULE).summary["withheld"]
     simulator.pay("1.csv", **RULE)
@@ -131,6 +153,37 @@ def test_a_folder_that_cannot_be_written_leaves_the_labels_owed(crowdeq):
     Path("out/payments.csv").write_text("mine")
     assert crowdeq(*WEEK_1, "--out", "out").status == 2
     assert not list(Path().glob("*ledger*"))
+
+
+def test_a_second_save_that_fails_is_not_vouched_for_by_the_first_ones_receipt(crowdeq):
+    assert crowdeq(*WEEK_1, "--out", "out").status == 0
+    in_the_way = Path("out/run_1/payments.csv")
+    in_the_way.parent.mkdir()
+    in_the_way.write_text("mine")
+    assert crowdeq(*BOTH, "--out", "out").status == 2
+    assert recorded() == OWED[[1]].to_dict()
+
+    in_the_way.unlink()
+    assert crowdeq(*BOTH, "--out", "out").status == 0
+    assert recorded() == OWED.to_dict()
+    assert to_send() == OWED.sum()
+
+
+@pytest.mark.parametrize(
+    ("saved", "weeks_recorded"),
+    [("this result", [1, 2]), ("nothing", [1]), ("no receipt", [1]), ("another receipt", [1]), ("elsewhere", [1])],
+)
+def test_an_entry_is_recorded_only_if_its_own_folder_holds_its_own_receipt(saved, weeks_recorded):
+    simulator.pay("1.csv", bonus=1, **RULE)
+    with open_ledger("ledger.csv") as ledger:
+        plain = simulator.pay("2.csv", bonus=1, **RULE | {"ledger": ledger})
+        with ledger.recording_with(plain, Path("out")) as with_receipt:
+            with_another = replace(plain, summary=plain.summary | {"ledger_receipt": "0" * 32})
+            results = {"no receipt": plain, "another receipt": with_another}
+            if saved != "nothing":
+                folder = "elsewhere" if saved == "elsewhere" else "out"
+                simulator.save(results.get(saved, with_receipt), folder, plots=False)
+    assert recorded() == OWED[weeks_recorded].to_dict()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it forks")
