@@ -1,6 +1,6 @@
 """`crowdeq fit`. It accepts --jobs like the others, but needs only one core."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,7 +8,7 @@ import simulator
 from simulator.cli import options as o
 from simulator.cli.crowd_flags import reading_flags
 from simulator.cli.session import Session, progress_bar
-from simulator.tables.options import CrowdKeywords, result_name
+from simulator.tables.options import result_name
 
 
 @o.with_flags(reading=reading_flags, session=Session)
@@ -19,7 +19,7 @@ def fit(
         float | None, Option(metavar="C", help="What effort costs a worker per label. Labels cannot show it.")
     ] = None,
     *,
-    reading: CrowdKeywords,
+    reading: dict[str, Any],
     session: Session,
 ) -> None:
     """Write a scenario that imitates this crowd."""

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -14,7 +14,7 @@ from simulator.cli.session import Session, progress_bar
 from simulator.cli.start_up import no_collection
 from simulator.limits import MIN_LABELS
 from simulator.store.result import Result
-from simulator.tables.options import CrowdKeywords, result_name
+from simulator.tables.options import result_name
 
 if TYPE_CHECKING:
     from simulator.payroll.ledger import Ledger
@@ -44,7 +44,7 @@ def pay(
         str | None, Option("--scenario", metavar="SCENARIO", help="Use its mechanism, not the preset blend.")
     ] = None,
     *,
-    reading: CrowdKeywords,
+    reading: dict[str, Any],
     session: Session,
 ) -> None:
     """What do I pay each worker, and what is each task's answer? Nothing is ever sent."""

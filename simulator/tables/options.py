@@ -1,15 +1,20 @@
-"""How to read a crowd's files. The command line imports this at once, so it imports nothing heavy."""
+"""The options that say how to read a crowd's files.
+
+They are declared here alone: `pay` and `fit` take them as keywords, and the command line makes its flags from them.
+It does so at once, so this module imports nothing heavy.
+"""
 
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypedDict, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Union
 
 from simulator.errors import require, suggest
+from simulator.spelling import option
 from simulator.tables.text import UNPACKERS, unpacked_name
 
 if TYPE_CHECKING:
@@ -18,89 +23,111 @@ if TYPE_CHECKING:
 File: TypeAlias = Union[str, PathLike[str], "DataFrame"]
 Files: TypeAlias = File | Sequence[File]
 Answers: TypeAlias = str | float | Iterable[str | float] | None  # one answer, or several
-_FILES = ("features", "texts", "gold", "model_answers")
-CHOICES = {"conflicts": ("error", "first", "last", "drop"), "missing_features": ("error", "drop", "mean")}
+
+_ROLES = ("task", "worker", "label")
+_TABLES = ("features", "texts", "gold", "model_answers")
+_TABLES_OR_COLUMNS = ("texts", "gold")
+_CHOICES = {"conflicts": ("error", "first", "last", "drop"), "missing_features": ("error", "drop", "mean")}
 
 
-class CrowdKeywords(TypedDict, total=False):
-    features: File | None
-    texts: File | None
-    embed: str | None
-    gold: File | None
-    model_answers: File | None
-    task: str | None
-    worker: str | None
-    label: str | None
-    positive: Answers
-    skip: Answers
-    wide: bool
-    no_header: bool
-    worker_per_file: bool
-    encoding: str | None
-    conflicts: str
-    missing_features: str
+def _option(placeholder: str, meaning: str, *, default: str | None = None, repeats: bool = False) -> Any:
+    """An option that takes a value. The placeholder stands for that value in the help."""
+    return field(default=default, metadata={"meaning": meaning, "placeholder": placeholder, "repeats": repeats})
+
+
+def _switch(meaning: str) -> Any:
+    return field(default=False, metadata={"meaning": meaning, "placeholder": None, "repeats": False})
 
 
 @dataclass(frozen=True, eq=False)
 class CrowdOptions:
-    features: File | None = None
-    texts: File | None = None  # a table, or a column of the labels
-    embed: str | None = None
-    gold: File | None = None  # a table, or a column of the labels
-    model_answers: File | None = None
-    task: str | None = None
-    worker: str | None = None
-    label: str | None = None
-    positive: Answers = None
-    skip: Answers = None
-    wide: bool = False
-    no_header: bool = False
-    worker_per_file: bool = False
-    encoding: str | None = None
-    conflicts: str = "error"
-    missing_features: str = "error"
+    features: File | None = _option("FILE", "A table of each task's features.")
+    texts: File | None = _option("FILE|COLUMN", "Each task's text, to make features from.")
+    embed: str | None = _option("MODEL", "A sentence-transformers model to read the texts.")
+    gold: File | None = _option("FILE|COLUMN", "Known answers.")
+    model_answers: File | None = _option("FILE", "A model's answers: task, label and, if known, confidence.")
+    task: str | None = _option("COLUMN", "The column of task ids.")
+    worker: str | None = _option("COLUMN", "The column of worker ids.")
+    label: str | None = _option("COLUMN", "The column of answers, or a question's name.")
+    positive: Answers = _option("ANSWER", "A positive answer; all others count as negative.", repeats=True)
+    skip: Answers = _option("VALUE", "An answer to drop unpaid.", repeats=True)
+    wide: bool = _switch("There is a column for each worker, or for each task.")
+    no_header: bool = _switch("The labels have no header row; columns are 1, 2, 3 and so on.")
+    worker_per_file: bool = _switch("Each file holds one worker's labels, and has their name.")
+    encoding: str | None = _option("NAME", "Needed unless files are UTF-8, UTF-16 or Windows-1252.")
+    conflicts: str = _option(
+        "RULE", "For a worker's two different answers: error, first, last or drop.", default="error"
+    )
+    missing_features: str = _option("RULE", "For a task that lacks features: error, drop or mean.", default="error")
 
     def __post_init__(self) -> None:
-        for name in ("task", "worker", "label"):  # a column may be named by its number
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, str(getattr(self, name)))
-        for name in _FILES:
+        for role in _ROLES:
+            column = getattr(self, role)
+            if column is not None:
+                # A Python caller may name a column by its number.
+                object.__setattr__(self, role, str(column))
+        self._check_values()
+        self._check_combinations()
+
+    def _check_values(self) -> None:
+        for name in _TABLES:
             given = getattr(self, name)
             require(given is None or is_path(given) or _is_frame(given), f"{name}: give a file's path or a DataFrame.")
-        require(self.features is None or self.texts is None, "Give --features or --texts, not both.")
-        require(not self.embed or self.texts is not None, "--embed reads the tasks' texts. Name them with --texts.")
+        for name, choices in _CHOICES.items():
+            value = getattr(self, name)
+            require(value in choices, f"{option(name)}: '{value}' is not known. {suggest(value, choices)}")
+
+    def _check_combinations(self) -> None:
+        require(
+            self.features is None or self.texts is None, f"Give {option('features')} or {option('texts')}, not both."
+        )
+        require(
+            not self.embed or self.texts is not None,
+            f"{option('embed')} reads the tasks' texts. Name them with {option('texts')}.",
+        )
         require(
             not (self.worker_per_file and (self.wide or self.worker)),
-            "--worker-per-file takes each worker from a file's name, so leave out --wide and --worker.",
+            f"{option('worker_per_file')} takes each worker from a file's name, "
+            f"so leave out {option('wide')} and {option('worker')}.",
         )
-        for one, other in combinations(("task", "worker", "label"), 2):
-            name = getattr(self, one)
+        named_columns = {role: getattr(self, role) for role in _ROLES if getattr(self, role) is not None}
+        for (role, column), (other_role, other_column) in combinations(named_columns.items(), 2):
             require(
-                name is None or name.casefold() != str(getattr(self, other)).casefold(),
-                f"'{name}' cannot be both the {one} and the {other}. Leave out {_flag(one)}, or name another column.",
+                column.casefold() != other_column.casefold(),
+                f"'{column}' cannot be both the {role} and the {other_role}. "
+                f"Leave out {option(role)}, or name another column.",
             )
-        for name, choices in CHOICES.items():
-            value = getattr(self, name)
-            require(value in choices, f"{_flag(name)}: '{value}' is not known. {suggest(value, choices)}")
 
     def rerunnable(self, labels: Files) -> bool:
         """Whether a command could read the same input, which it cannot where a DataFrame was given."""
-        return not any(map(_is_frame, [*sources_of(labels), *(getattr(self, name) for name in _FILES)]))
+        side_tables = [getattr(self, name) for name in _TABLES]
+        return not any(map(_is_frame, [*sources_of(labels), *side_tables]))
+
+    def for_rerun(self, labels: Files) -> tuple[list[str], dict[str, object]]:
+        """The arguments and options of a command that reads the same input, from any folder."""
+        changed: dict[str, object] = {}
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            if value is None:
+                continue
+            if declared.metadata["repeats"]:
+                changed[declared.name] = listed(value)
+            elif _names_a_file(declared.name, value):
+                changed[declared.name] = _from_any_folder(value)
+            elif value != declared.default:
+                changed[declared.name] = value
+        return [_from_any_folder(source) for source in sources_of(labels)], changed
 
     def arguments(self, labels: Files) -> list[str]:
-        """The command-line form, with paths that work from any folder and DATAFRAME for a DataFrame."""
-        words = [_located(source) for source in sources_of(labels)]
-        for field in fields(self):
-            flag, value = _flag(field.name), getattr(self, field.name)
-            if field.name in ("positive", "skip"):
-                words += [word for answer in listed(value) for word in (flag, answer)]
-            elif field.name in _FILES and value is not None:
-                words += [flag, str(value) if field.name in ("texts", "gold") and is_column(value) else _located(value)]
-            elif field.name == "embed" and value and os.path.isdir(value):
-                words += [flag, _located(value)]
-            elif value != field.default:
-                words += [flag] if isinstance(field.default, bool) else [flag, str(value)]
-        return words
+        import shlex
+
+        from simulator.spelling import command_line
+
+        return shlex.split(command_line("pay", *self.for_rerun(labels)))[2:]
+
+
+class CrowdKeywords(TypedDict, total=False):
+    pass
 
 
 def result_name(labels: Files) -> str:
@@ -110,9 +137,12 @@ def result_name(labels: Files) -> str:
 
 
 def listed(answers: Answers) -> list[str]:
+    """The values of an option that repeats, which a Python caller may give singly or as numbers."""
     if answers is None:
         return []
-    return list(map(str, answers if isinstance(answers, Iterable) and not isinstance(answers, str) else [answers]))
+    if isinstance(answers, str) or not isinstance(answers, Iterable):
+        return [str(answers)]
+    return [str(answer) for answer in answers]
 
 
 def is_path(given: object) -> bool:
@@ -120,11 +150,13 @@ def is_path(given: object) -> bool:
 
 
 def is_column(given: File | None) -> bool:
-    """--gold and --texts name a file if there is one or the name looks like one, and otherwise a column."""
+    """Gold and texts name a file if there is one or the name looks like one. Otherwise they name a column."""
     if not isinstance(given, str | PathLike) or os.path.isfile(given):
         return False
     name = os.fspath(given).lower()
-    return not (re.search(r"/|\.(csv|tsv|txt|xlsx?|jsonl?|ndjson|parquet)$", name) or name.endswith(tuple(UNPACKERS)))
+    looks_like_a_table = re.search(r"/|\.(csv|tsv|txt|xlsx?|jsonl?|ndjson|parquet)$", name)
+    looks_packed = name.endswith(tuple(UNPACKERS))
+    return not (looks_like_a_table or looks_packed)
 
 
 def sources_of(files: Files) -> list[File]:
@@ -137,12 +169,18 @@ def sources_of(files: Files) -> list[File]:
 
 
 def _is_frame(given: object) -> bool:
+    """Whether it is a DataFrame, told without loading pandas."""
     return hasattr(given, "columns") and hasattr(given, "iloc")
 
 
-def _located(source: File) -> str:
+def _names_a_file(name: str, value: File) -> bool:
+    """Whether this option's value is a table or a folder, and so depends on where the command is run."""
+    if name == "embed":
+        return os.path.isdir(value)
+    if name in _TABLES_OR_COLUMNS:
+        return not is_column(value)
+    return name in _TABLES
+
+
+def _from_any_folder(source: File) -> str:
     return os.path.abspath(source) if is_path(source) else "DATAFRAME"
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
