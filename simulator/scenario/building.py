@@ -14,7 +14,6 @@ from simulator.mechanism.learners import LEARNERS
 from simulator.mechanism.orientation import ORIENTATIONS
 from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
-from simulator.scenario.defaults import two_class_confusion
 from simulator.scenario.schema import GroupSettings, MechanismSettings, Settings
 from simulator.scenario.sources import shares_from
 from simulator.world.assignment import Redundancy
@@ -96,6 +95,10 @@ def _group(group: GroupSettings, classes: int) -> Group:
         confusion, guess = _matrix(group.confusion or group.error or 0.0, classes), np.full(classes, 1 / classes)
     glance = even_errors(min(group.shirk_error, 1 - 1 / classes), classes)
     return Group(group.name, group.count, confusion, glance, guess, group.cost, group.risk_aversion, group.plays)
+
+
+def two_class_confusion(p_plus: float, p_minus: float) -> Floats:
+    return np.array([[1 - p_minus, p_minus], [p_plus, 1 - p_plus]])
 
 
 def _matrix(errors: float | list[list[float]], classes: int) -> Floats:

@@ -1,49 +1,85 @@
-"""Legal designs that deserve a warning."""
+"""Scenarios that are legal but deserve a warning."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from simulator.market.game import Game
 from simulator.mechanism.moments import MOST_CLASSES_FOR_TRIPLES
-from simulator.scenario.draft import Draft
 from simulator.scenario.schema import Settings, TaskSettings
-from simulator.world.tasks import TableTasks
+from simulator.world.tasks import TableTasks, TaskSource
+
+# A prior is close to even when its largest and smallest shares differ by less than this part of an even share.
+# With two classes that is a prior between 0.4 and 0.6. It is a judgement of when the warning is worth its noise.
+_LEAST_PRIOR_SPREAD = 0.4
+_ROUNDING = 1e-9
+
+_KEYS_OF_GAUSSIAN_TASKS = ("prior", "features", "predictability")
+_KEYS_OF_TABLE_TASKS = ("label", "positive", "encoding")
 
 
-def about(draft: Draft, settings: Settings, game: Game) -> list[str]:
-    world, mechanism, found = game.world, game.mechanism, []
-    if dropped := draft.dropped:
-        found.append(f"The preset was chosen from outside the file, so the file's {', '.join(dropped)} dropped out.")
-    fault = "has p_plus + p_minus ≥ 1" if world.classes == 2 else "is no better than a guess"
+def about_dropped_keys(dropped_keys: list[str]) -> Iterator[str]:
+    if dropped_keys:
+        yield f"The preset was chosen from outside the file, so the file's {', '.join(dropped_keys)} dropped out."
+
+
+def about_design(settings: Settings, game: Game) -> Iterator[str]:
+    yield from _about_groups(game)
+    yield from _about_assignment(game)
+    yield from _about_triples(game)
+    if game.world.classes > 2 and any(group.guess_positive != 0.5 for group in settings.workers):
+        yield "workers.guess_positive has no effect beyond two classes, where a guess is even."
+
+
+def about_tasks(settings: Settings, source: TaskSource, written: dict[str, Any]) -> Iterator[str]:
+    """Warn of keys that this kind of task ignores, and pass on what reading a table found."""
+    kind, ignored_keys = _kind_and_ignored_keys(settings.tasks)
+    written_tasks = written.get("tasks") or {}
+    for key in ignored_keys:
+        if key in written_tasks and written_tasks[key] != TaskSettings.model_fields[key].default:
+            yield f"tasks.{key} has no effect on {kind} tasks."
+    if isinstance(source, TableTasks):
+        yield from source.warnings
+
+
+def _kind_and_ignored_keys(tasks: TaskSettings) -> tuple[str, tuple[str, ...]]:
+    if tasks.joint:
+        return "joint", _KEYS_OF_GAUSSIAN_TASKS + _KEYS_OF_TABLE_TASKS
+    if tasks.source == "gaussian":
+        return "gaussian", _KEYS_OF_TABLE_TASKS
+    return "table", _KEYS_OF_GAUSSIAN_TASKS
+
+
+def _about_groups(game: Game) -> Iterator[str]:
+    fault = "has p_plus + p_minus ≥ 1" if game.world.classes == 2 else "is no better than a guess"
     for group in game.groups:
-        if np.trace(group.confusion) <= 1 + 1e-9:
-            found.append(
+        # A guess ignores the truth, so the rows of its confusion matrix are alike and the diagonal sums to 1.
+        if np.trace(group.confusion) <= 1 + _ROUNDING:
+            yield (
                 f"Group '{group.name}' {fault}: even with effort its labels are not informative, and the estimator "
                 "assumes that they are."
             )
+
+
+def _about_assignment(game: Game) -> Iterator[str]:
+    mechanism = game.mechanism
     no_overlap = game.labels_per_task == 1
-    estimates = mechanism.needs_estimate and mechanism.correction == "estimated"
-    if estimates and (no_overlap or game.worker_count == 2):
+    estimates_errors = mechanism.needs_estimate and mechanism.correction == "estimated"
+    if estimates_errors and (no_overlap or game.worker_count == 2):
         cause = "no overlap" if no_overlap else "two workers"
-        found.append(f"With {cause}, others' labels never share a task, so the fallback always fires.")
+        yield f"With {cause}, others' labels never share a task, so the fallback always fires."
     if no_overlap and mechanism.reference.needs_peers:
-        found.append("With no overlap, no label has a peer, so every score is 0.")
-    if world.tasks < game.worker_count:
-        found.append("There are fewer tasks than workers. A worker with no label scores 0 in that batch.")
-    if (
-        mechanism.orientation.needs_triples
-        and mechanism.prior is not None
-        and np.ptp(mechanism.prior) < 0.4 / world.classes
-    ):
-        found.append("Triples can hardly tell permuted labels from honest ones at a prior this close to even.")
-    if world.classes > MOST_CLASSES_FOR_TRIPLES and (mechanism.prior is None or mechanism.orientation.needs_triples):
-        found.append(
-            f"Triples are not used beyond {MOST_CLASSES_FOR_TRIPLES} classes, so labels are taken as they stand."
-        )
-    if world.classes > 2 and any(group.guess_positive != 0.5 for group in settings.workers):
-        found.append("workers.guess_positive has no effect beyond two classes, where a guess is even.")
-    kind = "joint" if settings.tasks.joint else "gaussian" if settings.tasks.source == "gaussian" else "table"
-    of_gaussian, of_table = ["prior", "features", "predictability"], ["label", "positive", "encoding"]
-    for key in of_gaussian * (kind != "gaussian") + of_table * (kind != "table"):
-        if (draft.data.get("tasks") or {}).get(key, default := TaskSettings.model_fields[key].default) != default:
-            found.append(f"tasks.{key} has no effect on {kind} tasks.")
-    return [*found, *world.source.warnings] if isinstance(world.source, TableTasks) else found
+        yield "With no overlap, no label has a peer, so every score is 0."
+    if game.world.tasks < game.worker_count:
+        yield "There are fewer tasks than workers. A worker with no label scores 0 in that batch."
+
+
+def _about_triples(game: Game) -> Iterator[str]:
+    classes = game.world.classes
+    prior = game.mechanism.prior  # None if the principal estimates it, which is done from triples
+    orients_by_triples = game.mechanism.orientation.needs_triples
+    if orients_by_triples and prior is not None and np.ptp(prior) < _LEAST_PRIOR_SPREAD / classes:
+        yield "Triples can hardly tell permuted labels from honest ones at a prior this close to even."
+    if classes > MOST_CLASSES_FOR_TRIPLES and (prior is None or orients_by_triples):
+        yield f"Triples are not used beyond {MOST_CLASSES_FOR_TRIPLES} classes, so labels are taken as they stand."

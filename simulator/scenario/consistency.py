@@ -11,136 +11,225 @@ from simulator.mechanism.orientation import ORIENTATIONS
 from simulator.mechanism.references import REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.scenario.building import mechanism_from, profile_name
-from simulator.scenario.defaults import require_classes
-from simulator.scenario.draft import Draft
+from simulator.scenario.errors import SettingError
 from simulator.scenario.schema import MechanismSettings, Settings
+from simulator.scenario.values import is_mix
 from simulator.world.strategies import STRATEGIES
 
+_START_TOLERANCE = 1e-6  # forgives the rounding of typed shares, and is below the share of any one worker
 
-def check_keys(draft: Draft, settings: Settings) -> None:
-    """All that does not depend on the tasks."""
-    _check_workers(draft, settings)
-    _check_mechanism(draft, settings)
-    tasks, total = settings.tasks, sum(settings.dynamics.start.values())
+
+def check_settings(settings: Settings) -> None:
+    """Make the checks that need neither the tasks nor the Game."""
+    _check_workers(settings)
+    check_mechanism_choices(settings.mechanism)
+    _check_mechanism_has_gold(settings.mechanism)
+    _check_mechanism_has_triples(settings)
+    tasks = settings.tasks
     if tasks.joint:
-        _check_joint(draft, settings)
-    elif tasks.source == "gaussian" and "prior" in tasks.model_fields_set:
-        require_classes(draft, "tasks.prior", tasks.prior, tasks.classes)
-    if abs(total - 1) > 1e-6:
-        fix = "Give the whole mix, such as {effort: 0.6, shirk: 0.4}."
-        raise draft.refuse("dynamics.start", f"the shares sum to {total:g}, not 1. {fix}")
-    if settings.opponents and settings.opponents.check_unsure is not None and not settings.shortcut:
-        raise draft.refuse("opponents.check_unsure", "needs a model to check. Add a shortcut block.")
+        if tasks.is_set("classes"):
+            check_class_count("tasks.joint", tasks.joint, tasks.classes)
+        _check_joint_mechanism(settings.mechanism)
+        _check_joint_assignment(settings)
+        _check_joint_needs_no_truth(settings)
+    elif tasks.source == "gaussian" and tasks.is_set("prior"):
+        check_class_count("tasks.prior", tasks.prior, tasks.classes)
+    _check_start(settings)
+    _check_opponents(settings)
 
 
-def check_game(draft: Draft, settings: Settings, game: Game) -> None:
-    _check_sizes(draft, game)
-    _check_strategies(draft, settings, game)
+def check_game(settings: Settings, game: Game) -> None:
+    """Make the checks that need the Game, which knows its size and which strategies are open."""
+    _check_sizes(game)
+    _check_strategies(settings, game)
+    _check_profiles(settings, game)
 
 
-def check_choices(draft: Draft, chosen: MechanismSettings) -> None:
-    """What no labels, simulated or real, could give a meaning to."""
-    score, reference = SCORES[chosen.score], REFERENCES[chosen.reference]
-    clashes = {
-        "undoes its reference's errors, and those of '{}' are not estimated. Set reference: peer or machine": (
-            score.undoes_errors and reference.with_errors is None
-        ),
-        "scores pairs of workers, and '{}' has none. Set reference: peer": score.by_pair and not reference.needs_peers,
-        "is not linear in its references, so '{}' would bias it. Set another reference": (
-            reference.audits and not score.linear
-        ),
-    }
-    for problem in (problem for problem, found in clashes.items() if found):
-        problem = f"'{chosen.score}' {problem.format(chosen.reference)}, or choose another score."
-        raise draft.refuse("mechanism.score", problem, "mechanism.reference", "mechanism.preset")
+def check_mechanism_choices(chosen: MechanismSettings) -> None:
+    """Refuse parts of a mechanism that cannot work together on any labels, simulated or real."""
+    clash = _clash_of_score_and_reference(chosen)
+    if clash is not None:
+        problem = f"'{chosen.score}' {clash}, or choose another score."
+        raise SettingError("mechanism.score", problem, related=["mechanism.reference", "mechanism.preset"])
     if chosen.prior == "estimate" and ORIENTATIONS[chosen.orientation].needs_triples:
         problem = "triples can reveal the prior or the orientation, not both."
-        raise draft.refuse("mechanism.prior", f"{problem} Give the prior, or use orientation: gold.")
+        raise SettingError("mechanism.prior", f"{problem} Give the prior, or use orientation: gold.")
 
 
-def _check_workers(draft: Draft, settings: Settings) -> None:
-    groups, refuse, copies = settings.workers, draft.refuse, settings.assignment.copies
-    workers, names = sum(group.count for group in groups), Counter(group.name for group in groups)
+def check_choices(draft: Any, chosen: MechanismSettings) -> None:  # TRANSITIONAL
+    with draft.locating_errors():
+        check_mechanism_choices(chosen)
+
+
+def check_class_count(key: str, value: float | list[Any], classes: int) -> None:
+    """Refuse a value that is for another number of classes. A single number stands for two classes."""
+    given = len(value) if isinstance(value, list) else 2
+    if given != classes:
+        problem = f"this is for {given} classes, but the tasks have {classes}."
+        advice = f"Give a list with an entry for each class, or set tasks.classes to {given}."
+        raise SettingError(key, f"{problem} {advice}", related=["tasks.classes"])
+
+
+def _clash_of_score_and_reference(chosen: MechanismSettings) -> str | None:
+    """Why the score cannot be taken against this reference, or None if it can."""
+    score = SCORES[chosen.score]
+    reference = REFERENCES[chosen.reference]
+    if score.undoes_errors and reference.with_errors is None:
+        return (
+            f"undoes its reference's errors, and those of '{chosen.reference}' are not estimated. "
+            "Set reference: peer or machine"
+        )
+    if score.by_pair and not reference.needs_peers:
+        return f"scores pairs of workers, and '{chosen.reference}' has none. Set reference: peer"
+    if reference.audits and not score.linear:
+        return f"is not linear in its references, so '{chosen.reference}' would bias it. Set another reference"
+    return None
+
+
+def _check_workers(settings: Settings) -> None:
+    groups = settings.workers
+    workers = sum(group.count for group in groups)
     if not 2 <= workers <= limits.WORKERS:
         limit = f"The limit is at least 2 and at most {limits.WORKERS:,} workers."
-        raise refuse("workers.count", f"there are {workers:,} in all. {limit} Choose a count in that range.")
+        raise SettingError("workers.count", f"there are {workers:,} in all. {limit} Choose a count in that range.")
+
+    copies = settings.assignment.copies
     if copies > workers:
         problem = f"{copies} copies need {copies} distinct workers, but there are {workers}."
-        raise refuse("assignment.copies", f"{problem} Lower copies or raise workers.count.", "workers.count")
-    for index, group in reversed(list(enumerate(groups))):
-        if names[group.name] > 1:
-            raise refuse(f"workers.{index}.name", f"two groups are named '{group.name}'. Name each its own way.")
+        advice = "Lower copies or raise workers.count."
+        raise SettingError("assignment.copies", f"{problem} {advice}", related=["workers.count"])
+
+    uses_of_name = Counter(group.name for group in groups)
+    for index in reversed(range(len(groups))):  # of two groups with one name, the later is blamed
+        name = groups[index].name
+        if uses_of_name[name] > 1:
+            raise SettingError(f"workers.{index}.name", f"two groups are named '{name}'. Name each its own way.")
+
     if all(group.plays for group in groups):
-        raise refuse("workers.plays", "every group is fixed, so nobody can deviate. Leave one without plays.")
+        raise SettingError("workers.plays", "every group is fixed, so nobody can deviate. Leave one without plays.")
 
 
-def _check_mechanism(draft: Draft, settings: Settings) -> None:
-    chosen, mechanism = settings.mechanism, mechanism_from(settings.mechanism, None)
-    check_choices(draft, chosen)
-    parts = {
-        "reference": mechanism.reference,
-        "orientation": mechanism.orientation,
-        "if_uninformative": mechanism.substitute,
+def _check_mechanism_has_gold(chosen: MechanismSettings) -> None:
+    if chosen.gold:
+        return
+    mechanism = mechanism_from(chosen, prior=None)
+    fallback = mechanism.substitute
+    needs_gold = {
+        "reference": mechanism.reference.needs_gold,
+        "orientation": mechanism.orientation.needs_gold,
+        "if_uninformative": fallback is not None and fallback.needs_gold,
     }
-    for key in (key for key, part in parts.items() if getattr(part, "needs_gold", False) and not chosen.gold):
-        problem = f"'{getattr(chosen, key)}' needs gold tasks. Set mechanism.gold above 0, such as 40."
-        raise draft.refuse(f"mechanism.{key}", problem, "mechanism.gold", "mechanism.preset")
-    for key, needed in (("prior", chosen.prior == "estimate"), ("orientation", mechanism.orientation.needs_triples)):
-        if needed and settings.assignment.copies < 3:
-            problem = f"'{getattr(chosen, key)}' needs three labels on a task. Set assignment.copies to 3 or more."
-            raise draft.refuse(f"mechanism.{key}", problem, "mechanism.preset")
+    for key, needed in needs_gold.items():
+        if needed:
+            problem = f"'{getattr(chosen, key)}' needs gold tasks. Set mechanism.gold above 0, such as 40."
+            raise SettingError(f"mechanism.{key}", problem, related=["mechanism.gold", "mechanism.preset"])
 
 
-def _check_joint(draft: Draft, settings: Settings) -> None:
-    """Such a world has pairs of signals and nothing else."""
-    tasks, assignment, mechanism = settings.tasks, settings.assignment, mechanism_from(settings.mechanism, None)
-    if "classes" in tasks.model_fields_set:
-        require_classes(draft, "tasks.joint", tasks.joint or [], tasks.classes)
-    if not mechanism.reference.needs_peers or mechanism.needs_gold or mechanism.correction == "oracle":
+def _check_mechanism_has_triples(settings: Settings) -> None:
+    if settings.assignment.copies >= 3:
+        return
+    chosen = settings.mechanism
+    problem = "needs three labels on a task. Set assignment.copies to 3 or more."
+    if chosen.prior == "estimate":
+        raise SettingError("mechanism.prior", f"'estimate' {problem}", related=["mechanism.preset"])
+    if ORIENTATIONS[chosen.orientation].needs_triples:
+        raise SettingError("mechanism.orientation", f"'{chosen.orientation}' {problem}", related=["mechanism.preset"])
+
+
+def _check_joint_mechanism(chosen: MechanismSettings) -> None:
+    mechanism = mechanism_from(chosen, prior=None)
+    if not mechanism.reference.needs_peers or mechanism.needs_gold or chosen.correction == "oracle":
         problem = "tasks.joint has no truth and no features, so only peers can be the reference. Try the preset dg13."
-        raise draft.refuse("mechanism.reference", problem, "mechanism.preset", "tasks.joint")
-    if assignment.copies != 2 or (assignment.overlap != 1 and "overlap" in assignment.model_fields_set):
-        key = "assignment.copies" if assignment.copies != 2 else "assignment.overlap"
-        raise draft.refuse(key, "tasks.joint gives every task to two workers. Remove this key.")
-    further = {"tasks.source": tasks.source != "gaussian", "tasks.misleading": tasks.misleading}
-    for key in (key for key, used in (further | {"shortcut": settings.shortcut}).items() if used):
-        raise draft.refuse(key, "needs a truth, and tasks.joint has none. Remove one of them.")
+        raise SettingError("mechanism.reference", problem, related=["mechanism.preset", "tasks.joint"])
 
 
-def _check_sizes(draft: Draft, game: Game) -> None:
-    refuse, count, classes, mechanism = draft.refuse, game.world.tasks, game.world.classes, game.mechanism
-    if mechanism.gold > count:
-        raise refuse("mechanism.gold", f"there are only {count} tasks. Use at most that many.")
-    if count > limits.LABELS or game.label_count > limits.LABELS:
+def _check_joint_assignment(settings: Settings) -> None:
+    assignment = settings.assignment
+    problem = "tasks.joint gives every task to two workers. Remove this key."
+    if assignment.copies != 2:
+        raise SettingError("assignment.copies", problem)
+    if assignment.is_set("overlap") and assignment.overlap != 1:
+        raise SettingError("assignment.overlap", problem)
+
+
+def _check_joint_needs_no_truth(settings: Settings) -> None:
+    problem = "needs a truth, and tasks.joint has none. Remove one of them."
+    if settings.tasks.source != "gaussian":
+        raise SettingError("tasks.source", problem)
+    if settings.tasks.misleading:
+        raise SettingError("tasks.misleading", problem)
+    if settings.shortcut:
+        raise SettingError("shortcut", problem)
+
+
+def _check_start(settings: Settings) -> None:
+    total = sum(settings.dynamics.start.values())
+    if abs(total - 1) > _START_TOLERANCE:
+        advice = "Give the whole mix, such as {effort: 0.6, shirk: 0.4}."
+        raise SettingError("dynamics.start", f"the shares sum to {total:g}, not 1. {advice}")
+
+
+def _check_opponents(settings: Settings) -> None:
+    opponents = settings.opponents
+    if opponents and opponents.check_unsure is not None and not settings.shortcut:
+        raise SettingError("opponents.check_unsure", "needs a model to check. Add a shortcut block.")
+
+
+def _check_sizes(game: Game) -> None:
+    tasks = game.world.tasks
+    if game.mechanism.gold > tasks:
+        raise SettingError("mechanism.gold", f"there are only {tasks} tasks. Use at most that many.")
+    if tasks > limits.LABELS or game.label_count > limits.LABELS:
         problem = f"a batch would be over the limit of {limits.LABELS:,} labels."
-        raise refuse("tasks.count", f"{problem} Lower the count, overlap or copies.", "assignment.copies")
-    if count * game.world.source.features > limits.FEATURE_CELLS:
+        advice = "Lower the count, overlap or copies."
+        raise SettingError("tasks.count", f"{problem} {advice}", related=["assignment.copies"])
+    if tasks * game.world.source.features > limits.FEATURE_CELLS:
         problem = f"a batch would be over the limit of {limits.FEATURE_CELLS:,} task-feature cells."
-        raise refuse("tasks.features", f"{problem} Lower the features or the count.", "tasks.count")
-    if excess := mechanism.too_large(game.label_count, game.worker_count, classes):
-        fix = "Lower tasks.count, workers.count or the classes."
-        raise refuse("tasks.classes", f"a batch would be {excess} {fix}", "tasks.count")
+        raise SettingError("tasks.features", f"{problem} Lower the features or the count.", related=["tasks.count"])
+    excess = game.mechanism.too_large(game.label_count, game.worker_count, game.world.classes)
+    if excess:
+        advice = "Lower tasks.count, workers.count or the classes."
+        raise SettingError("tasks.classes", f"a batch would be {excess} {advice}", related=["tasks.count"])
 
 
-def _check_strategies(draft: Draft, settings: Settings, game: Game) -> None:
-    profiles, free = settings.equilibrium.profiles, [group.name for group in game.groups if not group.plays]
-    named = [("equilibrium.profiles", name) for play in profiles for name in _strategies_in(play)]
-    named += [("dynamics.start", name) for name in settings.dynamics.start]
-    named += [(f"workers.{i}.plays", str(group.plays)) for i, group in enumerate(game.groups) if group.plays]
-    for key, name in named:
-        if name in STRATEGIES and name not in game.strategies:
-            raise draft.refuse(key, f"'{name}' needs {STRATEGIES[name].needs}. Add that, or remove the strategy.")
-        if name not in game.strategies:
-            raise draft.refuse(key, f"'{name}' is not known. {suggest(name, game.strategies)}")
-    for play in profiles:
-        by_group = isinstance(play, Mapping) and not any(isinstance(part, float) for part in play.values())
-        if by_group and set(play) != set(free):
-            problem = f"this names the groups {', '.join(play)}, but the free ones are {', '.join(free)}."
-            raise draft.refuse("equilibrium.profiles", f"{problem} Say what each of those plays.")
-    if len(set(map(profile_name, profiles))) < len(profiles):
-        raise draft.refuse("equilibrium.profiles", "a profile is listed twice. Keep one.")
+def _check_strategies(settings: Settings, game: Game) -> None:
+    """Every strategy that the scenario names must be open in its Game."""
+    for play in settings.equilibrium.profiles:
+        for strategy in _strategies_in(play):
+            _check_is_open("equilibrium.profiles", strategy, game)
+    for strategy in settings.dynamics.start:
+        _check_is_open("dynamics.start", strategy, game)
+    for index, group in enumerate(game.groups):
+        if group.plays:
+            _check_is_open(f"workers.{index}.plays", group.plays, game)
+
+
+def _check_is_open(key: str, strategy: str, game: Game) -> None:
+    if strategy in game.strategies:
+        return
+    if strategy in STRATEGIES:
+        raise SettingError(key, f"'{strategy}' needs {STRATEGIES[strategy].needs}. Add that, or remove the strategy.")
+    raise SettingError(key, f"'{strategy}' is not known. {suggest(strategy, game.strategies)}")
 
 
 def _strategies_in(play: Any) -> Iterator[str]:
-    for name, part in play.items() if isinstance(play, Mapping) else [(play, 1.0)]:
-        yield from [name] if isinstance(part, float) else _strategies_in(part)
+    if not isinstance(play, Mapping):
+        yield play
+    elif is_mix(play):
+        yield from play
+    else:
+        for play_of_group in play.values():
+            yield from _strategies_in(play_of_group)
+
+
+def _check_profiles(settings: Settings, game: Game) -> None:
+    profiles = settings.equilibrium.profiles
+    free_groups = [group.name for group in game.groups if not group.plays]
+    for play in profiles:
+        is_by_group = isinstance(play, Mapping) and not is_mix(play)
+        if is_by_group and set(play) != set(free_groups):
+            problem = f"this names the groups {', '.join(play)}, but the free ones are {', '.join(free_groups)}."
+            raise SettingError("equilibrium.profiles", f"{problem} Say what each of those plays.")
+    distinct_names = {profile_name(play) for play in profiles}
+    if len(distinct_names) < len(profiles):
+        raise SettingError("equilibrium.profiles", "a profile is listed twice. Keep one.")

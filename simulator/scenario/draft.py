@@ -1,69 +1,50 @@
-"""A scenario as written, with overrides applied and the place that each key came from."""
+"""A scenario as it was written, before any check, with the place that each key came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from simulator import limits
-from simulator.errors import InputError, require, suggest
 from simulator.mechanism.presets import PRESET_KEYS
-from simulator.scenario.yaml_text import KeyPath, parse, plain
-
-FROM_SWEEP_BLOCK = "sweep:"  # in place of a flag, for values that the file itself gives
-Overrides = Mapping[str, Any] | Iterable[str]
-
-
-@dataclass(frozen=True)
-class Override:
-    path: KeyPath
-    value: Any
-    flag: str
-
-    @property
-    def key(self) -> str:
-        return ".".join(self.path)
-
-
-def key_path(key: object, flag: str) -> KeyPath:
-    path = tuple(part.strip() for part in str(key).split("."))
-    fits = all(path) and len(path) <= limits.SCENARIO_LEVELS
-    require(fits, f"{flag}: '{key}' is not a key. Write names joined by dots, such as tasks.prior.")
-    return path
-
-
-def split_assignment(text: str, flag: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    require(equals, f"{flag} {text}: write KEY=VALUE, such as {flag} tasks.prior=0.7.")
-    return key.strip(), value.strip()
-
-
-def read_overrides(given: Overrides | None, flag: str = "--set") -> tuple[Override, ...]:
-    if isinstance(given, Mapping):
-        pairs = [(key, plain(value)) for key, value in given.items()]
-    else:
-        typed = [split_assignment(text, flag) for text in ([given] if isinstance(given, str) else given or ())]
-        pairs = [(key, parse(value, f"{flag} {key}")[0]) for key, value in typed]
-    return tuple(Override(key_path(key, flag), value, flag) for key, value in pairs)
+from simulator.scenario.errors import SettingError
+from simulator.scenario.overrides import FROM_SWEEP_BLOCK, Override
+from simulator.scenario.overrides import Overrides as Overrides  # TRANSITIONAL
+from simulator.scenario.overrides import read_overrides as read_overrides  # TRANSITIONAL
+from simulator.scenario.yaml_text import KeyPath, plain
 
 
 @dataclass(frozen=True)
 class Draft:
-    file: str
-    folder: Path
-    content: dict[str, Any]
+    file: str  # as messages name it
+    folder: Path  # what the paths in the file are relative to
+    content: dict[str, Any]  # what the file says, before any override
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overrides: tuple[Override, ...] = ()
 
     def changed(self, overrides: Iterable[Override]) -> "Draft":
         return replace(self, overrides=(*self.overrides, *overrides))
 
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        """The file's content with the overrides applied in order."""
+        data: dict[str, Any] = plain(self.content)
+        for key in self.dropped_keys:
+            del data["mechanism"][key]
+        for override in self.overrides:
+            override.apply_to(data)
+        return data
+
     @property
-    def dropped(self) -> list[str]:
-        """The file's keys that give way because the preset was chosen from outside it."""
+    def dropped_keys(self) -> list[str]:
+        """The file's mechanism keys that give way to a preset chosen from outside the file.
+
+        If they stayed, every preset in a comparison would be bent toward the file's own mechanism.
+        """
         mechanism = self.content.get("mechanism")
-        if isinstance(mechanism, dict) and any(o.key == "mechanism.preset" for o in self.overrides):
+        preset_is_overridden = any(override.key == "mechanism.preset" for override in self.overrides)
+        if isinstance(mechanism, dict) and preset_is_overridden:
             return [key for key in PRESET_KEYS if key in mechanism]
         return []
 
@@ -71,66 +52,50 @@ class Draft:
     def preset_overrides(self) -> dict[str, Any]:
         """The keys of a preset that were set from outside the file, and so outlast a change of preset."""
         mechanism = self.data.get("mechanism") or {}
-        return {
-            f"mechanism.{k}": mechanism[k] for k in PRESET_KEYS if k in mechanism and self.override_of(("mechanism", k))
-        }
+        overridden = [key for key in PRESET_KEYS if key in mechanism and self._override_of(("mechanism", key))]
+        return {f"mechanism.{key}": mechanism[key] for key in overridden}
 
-    @cached_property
-    def data(self) -> dict[str, Any]:
-        data: dict[str, Any] = plain(self.content)
-        for key in self.dropped:
-            del data["mechanism"][key]
-        for override in self.overrides:
-            _put(data, override.path, override)
-        return data
+    @property
+    def table_folder(self) -> Path:
+        """What `tasks.source` is relative to: the file's folder, or the working folder for a path from outside."""
+        override = self._override_of(("tasks", "source"))
+        if override is None or override.origin == FROM_SWEEP_BLOCK:
+            return self.folder
+        return Path.cwd()
 
-    def override_of(self, path: KeyPath) -> Override | None:
-        """The last override that set this key, a section above it or a key below it."""
+    def locate(self, error: SettingError) -> SettingError:
+        """The same error, with the file and the line or option at which the user can mend it."""
+        return SettingError(error.path, error.problem, error.related, self._place_of(error))
+
+    @contextmanager
+    def locating_errors(self) -> Iterator[None]:
+        """Locate any `SettingError` that the block raises."""
+        try:
+            yield
+        except SettingError as error:
+            raise self.locate(error) from error.__cause__
+
+    def refuse(self, key: str, problem: str, *related: str) -> SettingError:  # TRANSITIONAL
+        return self.locate(SettingError(key, problem, related))
+
+    def _place_of(self, error: SettingError) -> str:
+        related_paths = [tuple(key.split(".")) for key in error.related]
+        for path in [error.path, *related_paths]:
+            override = self._override_of(path)
+            if override is not None:
+                return f"{self.file}, {override.place}"
+            if path in self.lines:
+                return f"{self.file}, line {self.lines[path]}"
+        # The user wrote none of these keys, so point to the innermost section in which the key would stand.
+        for length in reversed(range(len(error.path))):
+            section = error.path[:length]
+            if section in self.lines:
+                return f"{self.file}, line {self.lines[section]}"
+        return self.file
+
+    def _override_of(self, path: KeyPath) -> Override | None:
+        """The last override that touched this key."""
         for override in reversed(self.overrides):
-            ours, theirs = path, override.path
-            if ours[0] == "workers" and (len(ours) < 3 or len(theirs) < 3 or not theirs[1].isdigit()):
-                ours, theirs = _without_group(ours), _without_group(theirs)
-            if ours[: len(theirs)] == theirs[: len(ours)]:
+            if override.touches(path):
                 return override
         return None
-
-    def refuse(self, key: str | KeyPath, problem: str, *related: str) -> InputError:
-        """An error at `key`, or at the first related key that the user wrote if `key` is a default."""
-        paths = [tuple(k.split(".")) if isinstance(k, str) else k for k in (key, *related)]
-        name, place = ".".join(paths[0]), self.file
-        for path in paths:
-            if override := self.override_of(path):
-                return InputError(f"{self.file}, {override.flag} {override.key}: {name}: {problem}")
-            if path in self.lines:
-                return InputError(f"{self.file}, line {self.lines[path]}: {name}: {problem}")
-        above = [self.lines[p] for n in range(len(paths[0])) if (p := paths[0][:n]) in self.lines]
-        return InputError(f"{place}{f', line {above[-1]}' if above else ''}: {name}: {problem}")
-
-
-def _without_group(path: KeyPath) -> KeyPath:
-    return (path[0], *path[2:]) if len(path) > 2 else path
-
-
-def _put(section: Any, path: KeyPath, override: Override) -> None:
-    name, rest, where = path[0], path[1:], f"{override.flag} {override.key}"
-    require(isinstance(section, dict), f"{where}: '{name}' is inside a value that has no keys. Set it whole.")
-    if not rest:
-        section[name] = plain(override.value)
-        return
-    if section.get(name) is None:
-        section[name] = {}
-    if path == override.path and name == "workers":
-        groups = section[name] if isinstance(section[name], list) else [section[name]]
-        for group in groups if len(rest) == 1 and not rest[0].isdigit() else [_group(groups, rest[0], where)]:
-            _put(group, rest[1:] or rest, override)
-    elif name == "sweep":
-        _put(section[name], (".".join(rest),), override)
-    else:
-        _put(section[name], rest, override)
-
-
-def _group(groups: list[Any], which: str, where: str) -> Any:
-    known = {str(g.get("name", "all")): g for g in groups if isinstance(g, dict)}
-    known |= {str(index): group for index, group in enumerate(groups)}
-    require(which in known, f"{where}: there is no group '{which}'. {suggest(which, known)}")
-    return known[which]

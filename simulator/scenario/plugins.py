@@ -44,7 +44,12 @@ def why_not_rerunnable(parts: Iterable[Part]) -> str | None:
     return f"{names} came from Python, not from a --plugin file" if supplied else None
 
 
-def flags() -> list[str]:
+def loaded_paths() -> list[str]:
+    """The plugins that a rerun must load again, in order."""
+    return [str(path) for path in _loaded]
+
+
+def flags() -> list[str]:  # TRANSITIONAL
     """What a rerun needs in order to load the same plugins."""
     return [word for path in _loaded for word in ("--plugin", str(path))]
 

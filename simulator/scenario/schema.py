@@ -15,6 +15,7 @@ from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.scenario.values import (
     DEFAULT_ERROR,
+    LARGEST_AMOUNT,
     Amount,
     Answers,
     Confusion,
@@ -27,7 +28,7 @@ from simulator.scenario.values import (
     StrategyName,
     Text,
     Whole,
-    belief,
+    believed_prior,
     listed,
     one_of,
 )
@@ -45,6 +46,10 @@ class Section(BaseModel):
     @classmethod
     def _empty_means_defaults(cls, data: Any) -> Any:
         return {} if data is None else data
+
+    def is_set(self, name: str) -> bool:
+        """Whether the key was given a value, by the user or by an earlier step, and is not merely at its default."""
+        return name in self.model_fields_set
 
 
 class TaskSettings(Section):
@@ -97,14 +102,14 @@ class _Choice(Section):
 
 
 class MechanismSettings(PresetSettings, _Choice):
-    base: Number = key(0.0, "pay per label at a score of 0", ge=-1e12, le=1e12)
+    base: Number = key(0.0, "pay per label at a score of 0", ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)
     bonus: Amount = key(1.0, "pay per label for each unit of score")
-    prior: Annotated[float | list[float] | Literal["estimate"] | None, BeforeValidator(belief)] = key(
+    prior: Annotated[float | list[float] | Literal["estimate"] | None, BeforeValidator(believed_prior)] = key(
         None, "what the principal believes: null = the true prior, a number or list, or estimate"
     )
     correction: Annotated[str, one_of(CORRECTIONS)] = key("estimated", "or none, or oracle (the true rates)")
     learner: Annotated[str, one_of(LEARNERS)] = key("logistic", ", ".join(LEARNERS))
-    l2: Number = key(0.01, "the penalty on weights, above 0; 0.003 for kernel", gt=0, le=1e12)
+    l2: Number = key(0.01, "the penalty on weights, above 0; 0.003 for kernel", gt=0, le=LARGEST_AMOUNT)
     folds: Whole = key(100, "workers are left out in at most this many folds", ge=2)
     min_labels: Whole | None = key(None, "fewer scored labels are too few; null = 1 simulated, 5 in pay", ge=1)
     few_labels: Annotated[str, one_of(FEW_LABELS)] | None = key(
@@ -160,6 +165,17 @@ class Settings(Section):
     opponents: OpponentSettings | None = None
     presets: dict[str, PresetSettings] | None = None
     sweep: dict[str, Any] | None = None
+
+    def with_values(self, section: str, **values: Any) -> "Settings":
+        """A copy with these keys set in one section. The values are not checked, so they must be valid already."""
+        changed_section = getattr(self, section).model_copy(update=values)
+        return self.model_copy(update={section: changed_section})
+
+    def with_defaults(self, section: str, **defaults: Any) -> "Settings":
+        """Like `with_values`, except that a key that is set already keeps its value."""
+        current: Section = getattr(self, section)
+        missing = {name: value for name, value in defaults.items() if not current.is_set(name)}
+        return self.with_values(section, **missing)
 
 
 SECTIONS: dict[str, type[Section]] = {

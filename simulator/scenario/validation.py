@@ -1,4 +1,4 @@
-"""From a draft to settings, with each schema error put in plain words."""
+"""From a scenario's raw data to typed settings, with each of the schema's errors put in plain words."""
 
 import re
 from dataclasses import asdict
@@ -10,11 +10,12 @@ from pydantic_core import ErrorDetails
 from simulator.errors import suggest
 from simulator.mechanism.learners import LEARNERS
 from simulator.mechanism.presets import PRESETS
-from simulator.scenario.draft import Draft
+from simulator.scenario.errors import SettingError
 from simulator.scenario.schema import SECTIONS, Settings
-from simulator.scenario.values import in_own_case
+from simulator.scenario.values import LIST_TAG, SINGLE_TAG, in_known_case
 from simulator.scenario.yaml_text import KeyPath
 
+# Pydantic's names for its bounds and its kinds of error, with the words that a message has for them.
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 _EXPECTED = {
     "float_type": "a number",
@@ -28,79 +29,97 @@ _EXPECTED = {
     "model_type": "indented 'key: value' lines",
     "dict_type": "'key: value' pairs",
 }
+_MARKS_THAT_ARE_NO_KEYS = ("[key]", SINGLE_TAG, LIST_TAG)  # Pydantic puts these in an error's location
+_DECORATED_NUMBER = re.compile(r"[-+$€\d.,% ]+")  # such as 0,7 or 70% or $5
+_LONGEST_QUOTE = 60  # characters of a bad value: enough to recognise it, and short enough for one line
 
 
-def validate(draft: Draft) -> Settings:
-    """Check each key, then fill in the defaults that depend on other keys."""
+def validate(written: Any) -> Settings:
+    """Check each key by itself, and then fill in the mechanism's keys from its preset."""
+    if hasattr(written, "data"):  # TRANSITIONAL
+        with written.locating_errors():  # TRANSITIONAL
+            return validate(written.data)  # TRANSITIONAL
     try:
-        settings = Settings.model_validate(draft.data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        path = _path(first, draft)
-        raise draft.refuse(path, _explain(first, path)) from None
-    presets = {name: asdict(preset) for name, preset in PRESETS.items()}
-    for name, own in (settings.presets or {}).items():
-        if name in presets:
-            raise draft.refuse(("presets", name), "this is a built-in preset. Give yours another name.")
-        presets[name] = own.model_dump()
+        settings = Settings.model_validate(written)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        path = _path_of(error, written)
+        raise SettingError(path, _explain(error, path)) from None
+    return _with_preset(settings)
+
+
+def _with_preset(settings: Settings) -> Settings:
+    presets = _all_presets(settings)
     if settings.tasks.joint:
-        settings = filled(settings, "mechanism", {"preset": "dg13"})  # only peers can score such a world
-    settings = replaced(settings, "mechanism", {"preset": in_own_case(settings.mechanism.preset, presets)})
-    mechanism = settings.mechanism
-    if mechanism.preset not in presets:
-        problem = f"'{mechanism.preset}' is not a preset. {suggest(mechanism.preset, presets)}"
-        raise draft.refuse("mechanism.preset", problem)
-    implied = presets[mechanism.preset] | {"l2": LEARNERS[mechanism.learner].default_l2}
-    return filled(settings, "mechanism", implied)
+        # Such tasks have no truth and no features, so the default preset must be one that scores against peers.
+        settings = settings.with_defaults("mechanism", preset="dg13")
+    name = in_known_case(settings.mechanism.preset, presets)
+    if name not in presets:
+        raise SettingError("mechanism.preset", f"'{name}' is not a preset. {suggest(name, presets)}")
+    settings = settings.with_values("mechanism", preset=name)
+    learner = LEARNERS[settings.mechanism.learner]
+    return settings.with_defaults("mechanism", l2=learner.default_l2, **presets[name])
 
 
-def replaced(settings: Settings, section: str, values: dict[str, Any]) -> Settings:
-    """Put `values` in a section. They must be valid already: they are not checked."""
-    return settings.model_copy(update={section: getattr(settings, section).model_copy(update=values)})
+def _all_presets(settings: Settings) -> dict[str, dict[str, Any]]:
+    """The keys of each preset, built-in or the scenario's own, by its name."""
+    presets = {name: asdict(preset) for name, preset in PRESETS.items()}
+    for name, preset in (settings.presets or {}).items():
+        if name in presets:
+            raise SettingError(("presets", name), "this is a built-in preset. Give yours another name.")
+        presets[name] = preset.model_dump()
+    return presets
 
 
-def filled(settings: Settings, section: str, values: dict[str, Any]) -> Settings:
-    """The same, but for the keys that are set already."""
-    given = getattr(settings, section).model_fields_set
-    return replaced(settings, section, {key: value for key, value in values.items() if key not in given})
-
-
-def _path(error: ErrorDetails, draft: Draft) -> KeyPath:
-    path = tuple(str(part) for part in error["loc"] if part not in ("[key]", "<one>", "<list>"))
-    if path[0] == "workers" and not isinstance(draft.data["workers"], list):
+def _path_of(error: ErrorDetails, written: dict[str, Any]) -> KeyPath:
+    """The key at fault, as the user wrote it."""
+    path = tuple(str(name) for name in error["loc"] if name not in _MARKS_THAT_ARE_NO_KEYS)
+    if path[0] == "workers" and not isinstance(written["workers"], list):
+        # The schema made a list of the one group, and the user never wrote its number.
         return (path[0], *path[2:])
     return path
 
 
 def _explain(error: ErrorDetails, path: KeyPath) -> str:
-    value, context = error["input"], error.get("ctx", {})
-    if error["type"] == "value_error":
-        return str(context["error"])
-    if error["type"] == "extra_forbidden":
-        return "unknown key. " + _key_hint(path)
-    shown = "nothing" if value is None else repr(value)[:60]
+    """What is wrong with the key, and how to mend it."""
+    kind = error["type"]
+    value = error["input"]
+    context = error.get("ctx", {})
+    if kind == "value_error":
+        return str(context["error"])  # a check in values.py has worded it already
+    if kind == "extra_forbidden":
+        return f"unknown key. {_advice_on_unknown_key(path)}"
+    quoted = "nothing" if value is None else repr(value)[:_LONGEST_QUOTE]
     for bound, words in _BOUNDS.items():
         if bound in context:
-            percent = bound == "le" and context[bound] <= 1 < value <= 100 and value >= 2
-            fix = f"For {value:g}%, write {value / 100:g}." if percent else "Choose a value within that limit."
-            return f"must be {words} {context[bound]:,.10g}, not {shown}. {fix}"
-    if error["type"] not in _EXPECTED:
-        return f"{error['msg']}."
-    if isinstance(value, str) and error["type"] != "bool_type" and re.fullmatch(r"[-+$€\d.,% ]+", value):
-        fix = "Write it bare: a decimal point, and no commas, spaces or units (0.7, not 0,7 or 70%)."
-    else:
-        fix = "Correct it, or remove the key to use its default."
-    return f"must be {_EXPECTED[error['type']]}, not {shown}. {fix}"
+            limit = context[bound]
+            return f"must be {words} {limit:,.10g}, not {quoted}. {_advice_on_bound(bound, limit, value)}"
+    if kind in _EXPECTED:
+        return f"must be {_EXPECTED[kind]}, not {quoted}. {_advice_on_type(kind, value)}"
+    return f"{error['msg']}."
 
 
-def _key_hint(path: KeyPath) -> str:
+def _advice_on_bound(bound: str, limit: float, value: float) -> str:
+    is_share = bound == "le" and limit <= 1
+    if is_share and 2 <= value <= 100:
+        return f"For {value:g}%, write {value / 100:g}."
+    return "Choose a value within that limit."
+
+
+def _advice_on_type(kind: str, value: object) -> str:
+    if kind != "bool_type" and isinstance(value, str) and _DECORATED_NUMBER.fullmatch(value):
+        return "Write it bare: a decimal point, and no commas, spaces or units (0.7, not 0,7 or 70%)."
+    return "Correct it, or remove the key to use its default."
+
+
+def _advice_on_unknown_key(path: KeyPath) -> str:
     name = path[-1]
-    if len(path) > 1:
-        known = SECTIONS[path[0]].model_fields
-    elif "." in name:
+    at_top_level = len(path) == 1
+    if at_top_level and "." in name:
         return "In a file, nest the keys: put each part on its own line, indented under the one before."
-    else:
-        known = Settings.model_fields
-    homes = [section for section, model in SECTIONS.items() if name in model.model_fields]
-    elsewhere = f"Did you mean {homes[0]}.{name}? " if homes else ""
-    return elsewhere + suggest("" if homes else name, known)
+    known = Settings.model_fields if at_top_level else SECTIONS[path[0]].model_fields
+    for section, model in SECTIONS.items():
+        if name in model.model_fields:
+            # The key is in the wrong section and not misspelled, so the choices are listed with no second guess.
+            return f"Did you mean {section}.{name}? {suggest('', known)}"
+    return suggest(name, known)

@@ -112,7 +112,7 @@ def test_the_template_is_the_baseline_with_or_without_its_comments():
 def test_overrides_reach_all_groups_or_one():
     groups = load("mixed_crowd", ["workers.cost=0.5", "workers.0.cost=0.7", "workers.novices.count=9"]).settings.workers
     assert [(g.cost, g.count) for g in groups] == [(0.7, 5), (0.5, 10), (0.5, 9)]
-    with pytest.raises(InputError, match=r"--set workers\.cost: workers\.0\.cost: must be at least 0"):
+    with pytest.raises(InputError, match=r"`overrides` workers\.cost: workers\.0\.cost: must be at least 0"):
         load("mixed_crowd", ["workers.cost=-1"])
 
 
