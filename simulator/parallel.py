@@ -1,4 +1,4 @@
-"""Calls spread over the machine's cores."""
+"""Calls spread over the machine's cores. A *job* is one of the processes that share them."""
 
 import gc
 import multiprocessing
@@ -18,16 +18,21 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Call = tuple[Any, ...]  # a function and its arguments
 
+_UNFINISHED_PER_JOB = 3  # enough calls that no job waits for work, and few enough to keep memory small
+_UNREAD_PER_JOB = 50  # results that may pile up behind a long call at the head of the line
+_IDLE_SECONDS = 300  # for which jobs that were slow to start wait for another study
+_PARENT_CHECK_SECONDS = 0.5
+
 
 def on_one_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """BLAS threads would change the rounding, and fight the other jobs for cores."""
-    with _libraries(len(sys.modules)).limit(limits=1):
+    """Call the function with linear algebra on one thread. More would change the rounding, and crowd other jobs."""
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return function(*arguments)
 
 
 @lru_cache(maxsize=1)
-def _libraries(modules: int) -> Any:
-    """Finding them takes milliseconds, so that is done again only after an import."""
+def _thread_pools(loaded_modules: int) -> Any:
+    """The numerical libraries' thread pools. Finding them is slow, so it is done again only after an import."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -40,8 +45,15 @@ def all_cores() -> int:
 
 
 def can_fork() -> bool:
-    """A forked job inherits what is imported, which saves seconds. It is safe only with no other thread."""
-    return sys.platform == "linux" and threading.active_count() == 1
+    """Whether jobs may be forked, which saves them seconds of imports.
+
+    A fork can deadlock if another thread holds a lock. Libraries start threads that Python does not know of, so the
+    operating system is asked for the count.
+    """
+    try:
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        return False
 
 
 def in_parallel(
@@ -50,35 +62,48 @@ def in_parallel(
     """The results of the calls, which are taken only as they are needed. `started` runs while the first ones do."""
     if jobs == 1:
         started()
-        yield from (on_one_thread(*call) for call in calls)
+        for call in calls:
+            yield on_one_thread(*call)
         return
-    waiting, running = iter(calls), deque[Future[Any]]()
+    waiting = iter(calls)
+    submitted: deque[Future[Any]] = deque()
     with _pool(jobs) as pool:
-        running.extend(pool.submit(on_one_thread, *call) for call in islice(waiting, 3 * jobs))
+
+        def submit_more() -> None:
+            unfinished = sum(not future.done() for future in submitted)
+            room = min(_UNFINISHED_PER_JOB * jobs - unfinished, _UNREAD_PER_JOB * jobs - len(submitted))
+            submitted.extend(pool.submit(on_one_thread, *call) for call in islice(waiting, room))
+
+        submit_more()
         started()
-        while True:
-            # A long call at the head of the line must not leave the other jobs idle.
-            room = min(3 * jobs - sum(not future.done() for future in running), 50 * jobs - len(running))
-            running.extend(pool.submit(on_one_thread, *call) for call in islice(waiting, room))
-            if not running:
-                return
-            ready = [future for future in islice(running, 1 if ordered else None) if future.done()]
-            for future in ready:
-                running.remove(future)
+        while submitted:
+            for future in _next_finished(submitted, ordered):
+                submitted.remove(future)
                 yield future.result()
-            if not ready:
-                wait([future for future in running if future is running[0] or not future.done()], 1, FIRST_COMPLETED)
+            submit_more()
+
+
+def _next_finished(submitted: deque[Future[Any]], ordered: bool) -> list[Future[Any]]:
+    """The calls whose results may be handed on. If there are none, wait until some job is free for more work."""
+    in_turn = [submitted[0]] if ordered else list(submitted)
+    finished = [future for future in in_turn if future.done()]
+    if not finished:
+        unfinished = [future for future in submitted if not future.done()]
+        wait({submitted[0], *unfinished}, timeout=1, return_when=FIRST_COMPLETED)
+    return finished
 
 
 @contextmanager
 def _pool(jobs: int) -> Iterator[Any]:
+    """Jobs that are forked for this one use or, where that is unsafe, started afresh and kept for the next."""
     from joblib.externals import loky
 
-    keywords = {"initializer": _serve, "initargs": (os.getpid(),)}
-    if forked := can_fork():
-        pool = loky.ProcessPoolExecutor(jobs, context=multiprocessing.get_context("fork"), **keywords)
+    start_up = {"initializer": _become_a_job, "initargs": (os.getpid(),)}
+    forked = can_fork()
+    if forked:
+        pool = loky.ProcessPoolExecutor(jobs, context=multiprocessing.get_context("fork"), **start_up)
     else:
-        pool = loky.get_reusable_executor(jobs, timeout=300, **keywords)
+        pool = loky.get_reusable_executor(jobs, timeout=_IDLE_SECONDS, **start_up)
     try:
         yield pool
     except BaseException:
@@ -88,15 +113,18 @@ def _pool(jobs: int) -> Iterator[Any]:
         pool.shutdown()
 
 
-def _serve(parent: int) -> None:
-    """Run in each job, which leaves interrupts to its parent, and would otherwise linger after that is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    gc.freeze()  # looking for garbage among what was inherited would copy all of its pages
+def _become_a_job(parent: int) -> None:
+    # Looking for garbage among the objects that a fork inherited would copy all of their memory.
+    gc.freeze()
+    # The parent takes Ctrl+C, and ends its jobs itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _libraries(len(sys.modules)).limit(limits=1)  # for good, or idle threads would spin between calls
-    threading.Thread(target=watch, daemon=True).start()
+    # The limit is never lifted here, since idle threads would spin between calls.
+    _thread_pools(len(sys.modules)).limit(limits=1)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """End this job when its parent is killed, since it would otherwise linger."""
+    while os.getppid() == parent:
+        time.sleep(_PARENT_CHECK_SECONDS)
+    os._exit(1)

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from simulator.cli import options as o
+from simulator.cli.options import Plugin, ScenarioName, Set
 from simulator.cli.session import Session
 
 
 def explore(
-    scenario: o.ScenarioName = "baseline",
+    scenario: ScenarioName = "baseline",
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="Serve on this port; 0 takes a free one.")] = 8765,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
-    sets: o.Set = None,
-    plugin: o.Plugin = None,
+    sets: Set = None,
+    plugin: Plugin = None,
 ) -> None:
     """Watch a crowd on a live page, and change its pay as it plays."""
     from simulator.live.serving import serve

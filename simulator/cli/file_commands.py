@@ -18,10 +18,10 @@ def list_scenarios() -> None:
         echo(f"{name:<21} {question}")
     echo("\nPresets, for mechanism.preset and --mechanisms:")
     for name, preset in PRESETS.items():
-        echo(
-            f"{name:<21} {preset.reference} reference, {preset.score} score"
-            + f", {preset.gold} gold tasks" * bool(preset.gold)
-        )
+        parts = [f"{preset.reference} reference", f"{preset.score} score"]
+        if preset.gold:
+            parts.append(f"{preset.gold} gold tasks")
+        echo(f"{name:<21} {', '.join(parts)}")
 
 
 def init(path: Annotated[Path, Argument(metavar="FILE", help="The file to write.")] = Path("scenario.yaml")) -> None:

@@ -5,16 +5,17 @@ from typing import Annotated, Any
 from typer import Option
 
 import simulator
-from simulator.cli import options as o
 from simulator.cli.crowd_flags import reading_flags
-from simulator.cli.session import Session, progress_bar
+from simulator.cli.options import LabelFiles, Prior, prior_from, with_flags
+from simulator.cli.progress import progress_bar
+from simulator.cli.session import Session
 from simulator.tables.options import result_name
 
 
-@o.with_flags(reading=reading_flags, session=Session)
+@with_flags(reading=reading_flags, session=Session)
 def fit(
-    labels: o.LabelFiles,
-    prior: o.Prior = None,
+    labels: LabelFiles,
+    prior: Prior = None,
     cost: Annotated[
         float | None, Option(metavar="C", help="What effort costs a worker per label. Labels cannot show it.")
     ] = None,
@@ -26,5 +27,5 @@ def fit(
     folder = session.folder("fit", result_name(labels))
     session.load_plugins()
     with progress_bar():
-        result = simulator.fit(labels, prior=o.prior_from(prior), cost=cost, overrides=session.sets, **reading)
+        result = simulator.fit(labels, prior=prior_from(prior), cost=cost, overrides=session.sets, **reading)
     session.deliver(result, folder)

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 # Every other flag is its keyword with hyphens for underscores.
-_RENAMED = {"overrides": "--set"}
+_RENAMED = {"overrides": "--set", "folder": "--out"}
 
 
 def flag(keyword: str) -> str:

@@ -42,7 +42,7 @@ def crowdeq(
 
 
 def _plainer(error: UnicodeError) -> tuple[str, int]:
-    """For a terminal that lacks some characters."""
+    """Stand in for characters that a terminal lacks, with the nearest that ASCII has."""
     assert isinstance(error, UnicodeEncodeError)
     lacking = normalize("NFKD", error.object[error.start : error.end]).translate(str.maketrans("−–×", "--x"))
     return lacking.encode("ascii", "replace").decode(), error.end

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,28 +34,39 @@ Prior = Annotated[
 
 
 def prior_from(text: str | None) -> float | list[float] | None:
+    """One number is the share of positive tasks, and several are a share for each class."""
+    if text is None:
+        return None
     try:
-        shares = [float(part) for part in text.split(",")] if text is not None else None
+        shares = [float(part) for part in text.split(",")]
     except ValueError:
         raise InputError(f"--prior {text}: write a number such as 0.3, or one for each class: 0.5,0.3,0.2.") from None
-    return shares[0] if shares and len(shares) == 1 else shares
+    return shares[0] if len(shares) == 1 else shares
 
 
 def with_flags(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command each group's parameters as flags, and pass it what that group makes of them."""
+    """Let commands share a group of flags, which Typer cannot do by itself.
+
+    With `@with_flags(session=Session)`, each parameter of `Session` becomes a flag of the command. The command receives
+    the `Session` that is made from those flags, as its parameter `session`.
+    """
+    flags_of = {name: signature(group).parameters for name, group in groups.items()}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        flags = {name: signature(group).parameters for name, group in groups.items()}
-
         @wraps(command)
-        def spliced(**given: Any) -> None:
-            made = {name: groups[name](**{flag: given.pop(flag) for flag in flags[name]}) for name in groups}
-            command(**given, **made)
+        def with_groups(**given: Any) -> None:
+            for name, group in groups.items():
+                values = {flag: given.pop(flag) for flag in flags_of[name]}
+                given[name] = group(**values)
+            command(**given)
 
-        own = [parameter for name, parameter in signature(command).parameters.items() if name not in groups]
-        every = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in chain(own, *(f.values() for f in flags.values()))]
-        spliced.__signature__ = Signature(every)  # type: ignore[attr-defined]
-        spliced.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
-        return spliced
+        parameters = [parameter for name, parameter in signature(command).parameters.items() if name not in groups]
+        for flags in flags_of.values():
+            parameters += flags.values()
+        # Typer reads the signature to learn a command's flags.
+        parameters = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in parameters]
+        with_groups.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        with_groups.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return with_groups
 
     return decorate

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import simulator
-from simulator.cli import options as o
 from simulator.cli.crowd_flags import reading_flags
-from simulator.cli.session import Session, progress_bar
+from simulator.cli.options import LabelFiles, Prior, prior_from, with_flags
+from simulator.cli.progress import progress_bar
+from simulator.cli.session import Session
 from simulator.cli.start_up import no_collection
 from simulator.limits import MIN_LABELS
 from simulator.store.result import Result
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
     from simulator.payroll.ledger import Ledger
 
 
-@o.with_flags(reading=reading_flags, session=Session)
+@with_flags(reading=reading_flags, session=Session)
 @no_collection()
 def pay(
-    labels: o.LabelFiles,
-    prior: o.Prior = None,
+    labels: LabelFiles,
+    prior: Prior = None,
     bonus: Annotated[float | None, Option(metavar="B", help="Money per label for each unit of score.")] = None,
     budget: Annotated[float | None, Option(metavar="T", help="Money in all, fees included; it sets the bonus.")] = None,
     fee: Annotated[float, Option(metavar="SHARE", help="The platform's fee on each payment, such as 0.2.")] = 0.0,
@@ -56,7 +57,7 @@ def pay(
         with progress_bar():
             result = simulator.pay(
                 labels,
-                prior=o.prior_from(prior),
+                prior=prior_from(prior),
                 bonus=bonus,
                 budget=budget,
                 fee=fee,
@@ -78,6 +79,8 @@ def _deliver(result: Result, folder: Path, session: Session, ledger: "Ledger | N
 
     with holding(folder):
         result, all_kept = with_earlier_runs(result, folder)
-        with ledger.recording_with(result, folder) if ledger else nullcontext(result) as result:
+        if all_kept:
             # Where no record of money can be lost, a default folder needs no more protection than a chosen one.
-            (replace(session, out=folder) if all_kept else session).deliver(result, folder)
+            session = replace(session, out=folder)
+        with ledger.recording_with(result, folder) if ledger else nullcontext(result) as result:
+            session.deliver(result, folder)

@@ -22,8 +22,8 @@ def run(
     profiles = [profile.name for profile in loaded.profiles]
     for name in require or []:
         demand(name in profiles, f"--require: '{name}' is not in equilibrium.profiles. {suggest(name, profiles)}")
-    found = session.study("run", loaded).summary["profiles"]
-    if any(found[name]["verdict"] != "holds" for name in require or []):
+    checked = session.study("run", loaded).summary["profiles"]
+    if any(checked[name]["verdict"] != "holds" for name in require or []):
         raise Exit(1)
 
 

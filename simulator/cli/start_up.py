@@ -1,51 +1,42 @@
-"""Settings of the whole process that make a command start sooner. The Python interface leaves them alone."""
+"""Settings of the whole process that make a command quicker.
+
+Only the command line applies them, since it owns its process. The Python interface leaves a caller's process alone.
+"""
 
 import atexit
 import gc
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from importlib.util import find_spec, module_from_spec
-from typing import Any
+
+# Python looks for garbage after this many new objects. Its default of 700 scans the imports again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# Just under 32 MiB, the largest block from which glibc's allocator adapts.
+_LARGE_BLOCK_BYTES = 30_000_000
 
 
 def tune_process() -> None:
-    # Imports make a million objects that never die. Scanning them again and again, and at exit, takes a second.
-    gc.set_threshold(50_000)
+    # Imports make a million objects that never die. Scanning them while running, and at exit, takes a second.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads are never used, and would spin
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can use again what Arrow frees
-
-
-def postpone(*packages: str) -> None:
-    """Let these packages' modules be imported one by one. An `__init__` runs once something in it is asked for.
-
-    That changes the order of imports, which some of the modules may not bear: it is not for users' own code.
-    """
-    for name in packages:
-        if name not in sys.modules and (spec := find_spec(name)):
-            package = sys.modules[name] = module_from_spec(spec)
-            vars(package)["__getattr__"] = partial(_finish, package)
-            if "." in name:
-                parent, child = name.rsplit(".", 1)
-                setattr(sys.modules[parent], child, package)
-
-
-def _finish(package: Any, attribute: str) -> object:
-    del package.__getattr__
-    package.__spec__.loader.exec_module(package)
-    return getattr(package, attribute)
+    # Each process computes on one thread, so the threads of the linear algebra library would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # With the system's allocator, NumPy can reuse the memory that Arrow frees.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Arrow's own allocator starts a thread even when it is not used, and a process with threads cannot be forked.
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
+    # Once glibc has freed a large block, it keeps one batch's memory for the next instead of returning it.
+    bytes(_LARGE_BLOCK_BYTES)
 
 
 @contextmanager
 def no_collection() -> Iterator[None]:
-    """For imports, and commands of one short pass. Long studies make garbage that must be collected."""
+    """Look for no garbage, as suits imports and commands of one short pass. Long studies must still collect theirs."""
     gc.disable()
     try:
         yield
     finally:
+        # Freezing and thawing moves every object to the oldest generation, which spares the next collection a scan.
         gc.freeze()
-        gc.unfreeze()  # which leaves all in the oldest generation, unscanned
+        gc.unfreeze()
         gc.enable()

@@ -10,8 +10,7 @@ import pytest
 import simulator
 from tests.support import ROOT, SMALL_FLAGS, telling_what_loads
 
-# A postponed `mesa` is an empty shell. Really loading it always loads `mesa.agent`.
-LOADED = telling_what_loads("mesa.agent", "sklearn", "scipy", "matplotlib", "pandas")
+LOADED = telling_what_loads("mesa", "sklearn", "scipy", "matplotlib", "pandas")
 
 
 def test_run_writes_the_same_bytes_on_any_number_of_jobs_and_from_its_own_scenario(crowdeq):
