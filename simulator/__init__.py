@@ -51,7 +51,7 @@ __all__ = [
     "sweep",
 ]  # fmt: skip
 
-# Names load on first use, so that `crowdeq --help` stays quick. A study lives in the module of its name.
+# Names load on first use, so that the command's help appears quickly. A study lives in the module of its name.
 _HOMES = {
     "CrowdModel": "studies.crowd_model",
     "InputError": "errors",
@@ -79,6 +79,7 @@ def _as_html(result: Result) -> str:
     return notebook(result)
 
 
+# Two things that lower rooms need are known only to the rooms above them: a result's words, and the flags.
 Result._as_html = _as_html
 spelling.write_command_lines_with(flags.command_line)
 

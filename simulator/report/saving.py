@@ -8,11 +8,13 @@ from pathlib import Path
 
 from simulator.errors import InputError, require, suggest
 from simulator.parallel import all_cores, can_fork, in_parallel
+from simulator.spelling import option
 from simulator.store.folder import check_finished, check_writable, read_result, result_files, write_files
 from simulator.store.lock import holding
 from simulator.store.result import Result
 
 FORMATS = ("png", "svg", "pdf")
+_MOST_ROWS_TO_SEND = 20_000  # a judgement of where copying tables to a job costs more than its drawing saves
 
 
 def save(
@@ -22,12 +24,9 @@ def save(
     check_format(format)
     require(not result.summary.get("dry_run"), "A dry run has no results to save.")
 
-    def write(figures: str | None) -> None:
-        write_files(
-            Path(folder),
-            result.summary["command"],
-            chain(_report(result, figures, None, {}, jobs), result_files(result)),
-        )
+    def write(figure_format: str | None) -> None:
+        report = _report(result, figure_format, style=None, view={}, jobs=jobs)
+        write_files(Path(folder), result.summary["command"], chain(report, result_files(result)))
 
     try:
         write(format if plots else None)
@@ -60,7 +59,10 @@ def plot(
     with holding(folder):
         result = read_result(folder)
         command = result.summary["command"]
-        require(not view or command == "sweep", f"--x, --y and --metric are for sweeps, and {folder} is not one.")
+        require(
+            not view or command == "sweep",
+            f"{option('x')}, {option('y')} and {option('metric')} are for sweeps, and {folder} is not one.",
+        )
         try:
             files = list(_report(result, format, style, view))
         except InputError:
@@ -77,25 +79,33 @@ def plot(
 
 
 def check_format(format: str) -> None:
-    require(format in FORMATS, f"--format: '{format}' is not known. {suggest(format, FORMATS)}")
+    require(format in FORMATS, f"{option('format')}: '{format}' is not known. {suggest(format, FORMATS)}")
 
 
 def _report(
     result: Result, format: str | None, style: str | None, view: dict[str, str], jobs: int | None = 1
 ) -> Iterator[tuple[str, bytes]]:
+    """Each figure's file, unless `format` is None, and then report.html. `view` chooses what a sweep's map shows."""
     from simulator.report.page import page
 
     pictures = []
     if format is not None:
         from simulator.report.figures.rendering import render
 
-        drawings = list(import_module(f"simulator.report.figures.{result.summary['command']}").drawings(result, **view))
-        # Only forked jobs start soon enough to help, and each is sent the whole result.
-        worthwhile = can_fork() and len(drawings) > 2 and sum(map(len, result.tables.values())) < 20_000
-        drawn = in_parallel(
-            [(render, d, {"png", format}, style) for d in drawings], (jobs or all_cores()) if worthwhile else 1
-        )
-        for drawing, images in zip(drawings, drawn, strict=True):
+        figures = import_module(f"simulator.report.figures.{result.summary['command']}")
+        drawings = list(figures.drawings(result, **view))
+        # The page embeds a PNG, whatever the format of the files beside it.
+        calls = [(render, drawing, {"png", format}, style) for drawing in drawings]
+        rendered = in_parallel(calls, _jobs_for_drawing(result, len(drawings), jobs))
+        for drawing, images in zip(drawings, rendered, strict=True):
             pictures.append((drawing.caption, images["png"]))
             yield f"{drawing.stem}.{format}", images[format]
     yield "report.html", page(result, pictures).encode(errors="replace")
+
+
+def _jobs_for_drawing(result: Result, figures: int, jobs: int | None) -> int:
+    """Only forked jobs start soon enough to help, and each must be sent the whole result."""
+    rows = sum(len(table) for table in result.tables.values())
+    if can_fork() and figures > 2 and rows < _MOST_ROWS_TO_SEND:
+        return jobs or all_cores()
+    return 1

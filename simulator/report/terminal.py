@@ -14,7 +14,8 @@ from simulator.store.result import Result
 
 
 def show(result: Result, folder: Path | None) -> None:
-    story, console = story_of(result), Console(highlight=False)
+    story = story_of(result)
+    console = Console(highlight=False)
     piped = not console.is_terminal
     for paragraph in story.answer:
         console.print(_text(paragraph), soft_wrap=piped)

@@ -13,7 +13,7 @@ from simulator.version import __version__
 from simulator.world.tasks import TableTasks
 
 _EVERY_GROUP = "__all__"
-# What cannot change a score.
+# Prices turn scores into verdicts but cannot change a score, so a simulation does not depend on them.
 _PRICES: dict[str, Any] = {
     "workers": {_EVERY_GROUP: {"name", "cost", "risk_aversion"}},
     "mechanism": {"preset", "base", "bonus"},
@@ -21,24 +21,28 @@ _PRICES: dict[str, Any] = {
     "shortcut": {"cost"},
     "dynamics": True,
 }
+# Nothing depends on these keys. A table of tasks is known by its contents, and not by its path.
 _UNUSED: dict[str, Any] = {"name": True, "presets": True, "sweep": True, "tasks": {"source", "fitted_on_gold"}}
 
 
 def measurement_key(scenario: Scenario, profile: Profile | None = None) -> str:
     """Equal for scenarios that differ only in prices, since those share one simulation."""
-    job = (profile and profile.counts, scenario.game.minds_risk)
-    return _key(scenario, repr(job), _UNUSED | _PRICES)
+    counts = None if profile is None else profile.counts
+    # Workers who mind risk need each batch's luck to be kept, whatever their aversion is.
+    return _key(scenario, repr((counts, scenario.game.minds_risk)), _UNUSED | _PRICES)
 
 
 def dynamics_key(scenario: Scenario) -> str:
+    """Workers revise by utility, so the dynamics depend on prices too."""
     return _key(scenario, "dynamics", _UNUSED)
 
 
-def _key(scenario: Scenario, job: str, ignored: dict[str, Any]) -> str:
-    game, source = scenario.game, scenario.game.world.source
+def _key(scenario: Scenario, purpose: str, ignored: dict[str, Any]) -> str:
+    game = scenario.game
+    source = game.world.source
     parts = [
         __version__,
-        job,
+        purpose,
         scenario.settings.model_dump_json(exclude=ignored),
         source.digest if isinstance(source, TableTasks) else "",
         repr([(name, strategy.cost) for name, strategy in game.strategies.items()]),
@@ -48,6 +52,8 @@ def _key(scenario: Scenario, job: str, ignored: dict[str, Any]) -> str:
 
 
 class CellStore:
+    """A JSON file for each key, in the subfolder `cells`. A file that is damaged counts as missing."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder / "cells"
 

@@ -42,35 +42,50 @@ def csv_blocks(table: pd.DataFrame, header: bool = True, *, guard: bool = True) 
         yield (",".join(_texts(table.columns, guard).to_pylist()) + "\n").encode()
     if table.empty:
         return
-    # Each column's distinct cells are formatted once, with what follows them, so rows are pieces laid end to end.
-    codes, cells = zip(
-        *(_coded(column, name in table.attrs.get("money", ()), guard) for name, column in table.items()), strict=True
-    )
-    ends = [","] * (len(cells) - 1) + ["\n"]
-    pieces = pa.concat_arrays([_ended(own, end) for own, end in zip(cells, ends, strict=True)])
-    firsts = np.cumsum([1, *(len(own) + 1 for own in cells[:-1])])
+    # Each column's distinct cells are formatted once, with the comma or line end that follows them.
+    # A row is then a few of those pieces laid end to end.
+    codes = []
+    pieces = []
+    for position, (name, column) in enumerate(table.items(), 1):
+        column_codes, cells = _coded(column, name in table.attrs.get("money", ()), guard)
+        codes.append(column_codes)
+        pieces.append(_ended(cells, "\n" if position == len(table.columns) else ","))
+    all_pieces = pa.concat_arrays(pieces)
+    # A column's pieces start with a blank, which is where the code −1 of a missing cell leads.
+    first_cells = np.cumsum([1, *map(len, pieces[:-1])])
     for start in range(0, len(table), _BLOCK):
-        text = pieces.take((np.column_stack([own[start : start + _BLOCK] for own in codes]) + firsts).ravel())
-        yield text.buffers()[2][: np.frombuffer(text.buffers()[1], np.int64)[len(text)]].to_pybytes()
+        block = np.column_stack([column_codes[start : start + _BLOCK] for column_codes in codes])
+        yield _end_to_end(all_pieces.take((block + first_cells).ravel()))
+
+
+def _end_to_end(texts: pa.Array) -> bytes:
+    """Arrow stores texts one after another in a single buffer, so joining them needs no work."""
+    _, offsets, characters = texts.buffers()
+    length = np.frombuffer(offsets, np.int64)[len(texts)]
+    return bytes(characters[:length].to_pybytes())
 
 
 def _coded(column: pd.Series, money: bool, guard: bool) -> tuple[Ints, pa.Array]:
-    """For each row its place among some texts, or −1 if it is missing."""
+    """Each row's code, and the formatted cells that the codes index. A missing value has the code −1."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.codes.to_numpy(), _texts(column.cat.categories, guard)
     if isinstance(column.dtype, pd.StringDtype):
         return np.where(column.isna(), -1, np.arange(len(column))), _texts(pd.Index(column.fillna("")), guard)
     if column.dtype.kind == "f":
         codes, distinct = pd.factorize(column.to_numpy(float, na_value=np.nan), size_hint=_BLOCK)
-        return codes, (_money if money else _eight_digits)(distinct + 0.0)
+        # Adding 0 turns a negative zero into a plain one.
+        distinct = distinct + 0.0
+        return codes, _money(distinct) if money else _eight_digits(distinct)
     codes, distinct = pd.factorize(column)
     return codes, _texts(distinct, guard)
 
 
 def _ended(cells: pa.Array, end: str) -> pa.Array:
     """A blank cell and then these, each followed by `end`."""
-    cells, blank = cells.cast(pa.large_string()), pa.array([""], pa.large_string())
-    return pc.binary_join_element_wise(pa.concat_arrays([blank, cells]), blank[0], pa.scalar(end, blank.type))
+    text = pa.large_string()
+    with_blank = pa.concat_arrays([pa.array([""], text), cells.cast(text)])
+    # Joining each cell to an empty text, with `end` as the separator, appends it.
+    return pc.binary_join_element_wise(with_blank, pa.scalar("", text), pa.scalar(end, text))
 
 
 def _money(values: NDArray[np.float64]) -> pa.Array:
@@ -79,20 +94,26 @@ def _money(values: NDArray[np.float64]) -> pa.Array:
 
 def _eight_digits(values: NDArray[np.float64]) -> pa.Array:
     """The format ".8g", in bulk: Arrow writes a float in its fewest digits, so it needs only rounding first."""
-    plain = (np.abs(values) >= 1e-4) & (np.abs(values) < 1e7)
-    usable = np.where(plain, values, 1.0)
-    scale = _POWERS[np.clip(7 - np.floor(np.log10(np.abs(usable))).astype(int), 0, 11)]
+    needs_no_exponent = (np.abs(values) >= 1e-4) & (np.abs(values) < 1e7)
+    usable = np.where(needs_no_exponent, values, 1.0)
+    magnitude = np.floor(np.log10(np.abs(usable))).astype(int)
+    scale = _POWERS[np.clip(7 - magnitude, 0, 11)]
     digits = np.rint(usable * scale)
-    # Python takes what needs an exponent, and what is so near a tie that scaling may have tipped it.
-    hard = ~plain | (np.abs(usable * scale - digits) > 0.499999)
-    by_hand = pa.array(list(map("{:.8g}".format, values[hard].tolist())), pa.string())
-    return pc.replace_with_mask(pa.array(digits / scale).cast(pa.string()), pa.array(hard), by_hand)
+    in_bulk = pa.array(digits / scale).cast(pa.string())
+    # Python formats the rest: values that need an exponent, and those so near a tie that scaling may have tipped them.
+    near_a_tie = np.abs(usable * scale - digits) > 0.499999
+    left_over = ~needs_no_exponent | near_a_tie
+    one_by_one = pa.array(list(map("{:.8g}".format, values[left_over].tolist())), pa.string())
+    return pc.replace_with_mask(in_bulk, pa.array(left_over), one_by_one)
 
 
 def _texts(values: pd.Index, guard: bool) -> pa.Array:
+    """The values as CSV cells, quoted and guarded where they need it."""
     if values.inferred_type != "string":
         values = [str(value).lower() if isinstance(value, bool) else str(value) for value in values.tolist()]
-    texts = pa.table([pa.array(values)], ["text"])[0].cast(pa.string()).combine_chunks()  # pandas may hold chunks
+    # pandas may hold texts in several chunks. Passing through a table gives one array either way.
+    texts = pa.table([pa.array(values)], ["text"])[0].cast(pa.string()).combine_chunks()
+    # Most columns need no escape at all, and one search of their joined texts shows that quickly.
     if not pc.match_substring_regex(joined(texts, " "), f"(^| ){_MARKED}|{_QUOTED.pattern}").as_py():
         return texts
     special = pc.match_substring_regex(texts, f"^{_MARKED}|{_QUOTED.pattern}")
@@ -101,8 +122,11 @@ def _texts(values: pd.Index, guard: bool) -> pa.Array:
 
 
 def _escaped(text: str, guard: bool) -> str:
-    text = "'" + text if guard and needs_guard(text) else text
-    return '"' + text.replace('"', '""') + '"' if _QUOTED.search(text) else text
+    if guard and needs_guard(text):
+        text = "'" + text
+    if _QUOTED.search(text):
+        text = '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def from_csv(path: Path, text_columns: list[str]) -> pd.DataFrame:
@@ -133,15 +157,20 @@ def _check_shape(path: Path) -> None:
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.reader(file, strict=True)
         width = len(next(rows))
-        if row := next((row for row in rows if row and len(row) != width), None):
-            raise InputError(f"{path.name}, line {rows.line_num}, has {len(row)} cells where the header has {width}")
+        for row in rows:
+            if row and len(row) != width:
+                raise InputError(
+                    f"{path.name}, line {rows.line_num}, has {len(row)} cells where the header has {width}"
+                )
 
 
 def _check_numbers(path: Path, name: str, cells: pd.Series) -> None:
-    numbers = pd.to_numeric(cells, errors="coerce").notna()
-    good, wanted = (numbers, "a number")
-    if (truths := cells.str.lower().isin(["true", "false"])).sum() > numbers.sum():
-        good, wanted = truths, "true or false"
-    if not good.all():
-        row = good.idxmin()
+    """A column that was not written as text holds numbers or truth values, whichever most of its cells are."""
+    is_number = pd.to_numeric(cells, errors="coerce").notna()
+    is_truth = cells.str.lower().isin(["true", "false"])
+    holds_truths = is_truth.sum() > is_number.sum()
+    fits = is_truth if holds_truths else is_number
+    if not fits.all():
+        row = fits.idxmin()
+        wanted = "true or false" if holds_truths else "a number"
         raise InputError(f"{path.name}, row {row + 2}, has '{cells[row][:40]}' under {name}, where {wanted} belongs")

@@ -1,7 +1,8 @@
 """Result folders. A write that is cut short leaves the earlier results whole.
 
-New files gather in `.staging`. Renaming that to `.ready` commits them, and they then move into place,
-`summary.json` last; whoever next opens the folder finishes a move that was cut short. All this happens under its lock.
+New files gather in `.staging`. Renaming that folder to `.ready` commits them. They then move into place, with
+`summary.json` last, and whoever next opens the folder finishes a move that was cut short. All of this happens under
+the folder's lock.
 """
 
 import json
@@ -9,20 +10,35 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError, require
+from simulator.spelling import option
 from simulator.store.lock import holding, remove_if_empty
 from simulator.store.result import FORMAT, Result, row_counts
 from simulator.store.row_checks import check_rows
 
 SUMMARY = "summary.json"
-_FOREIGN = "is not an earlier result, so it stays. Move it, or choose another --out."
-_OWNER = ".crowdeq"  # the command that owns the folder, and the files that are its to replace
-_NAME = re.compile(r"[^./\\\0][^/\\\0]*(/(?!\.+$)[^/\\\0]+)?")  # a file or subfolder that is not hidden; a file in it
+_OWNER = ".crowdeq"  # the file that records a folder's Ownership
+# A file or a subfolder that is not hidden, or a file in such a subfolder.
+_PLAIN_NAME = re.compile(r"[^./\\\0][^/\\\0]*(/(?!\.+$)[^/\\\0]+)?")
 
 Content = bytes | Iterable[bytes]
+
+
+@dataclass(frozen=True)
+class Ownership:
+    """Which command wrote a folder, and so which of its files a rerun may replace. The rest are the user's."""
+
+    command: str | None
+    files: frozenset[str]
+    lists_figures: bool = True
+
+    def may_replace(self, name: str) -> bool:
+        could_be_a_figure = not self.lists_figures and "/" not in name
+        return name in self.files or could_be_a_figure
 
 
 def check_writable(folder: Path, advice: str) -> None:
@@ -35,15 +51,18 @@ def check_writable(folder: Path, advice: str) -> None:
 
 
 def check_folder(folder: Path, command: str) -> None:
-    """Refuse a folder that cannot take this command's results. Creates nothing."""
-    check_writable(folder, "Choose another folder with --out.")
-    # Files first: one that another command is just writing arrives after its owner is recorded.
+    """Refuse a folder that cannot take this command's results. Nothing is created."""
+    check_writable(folder, f"Choose another folder with {option('folder')}.")
+    # Another command may be writing here. It records its ownership before its files, so look in the opposite order.
     present = [name for name in (SUMMARY, "scenario.yaml", "report.html") if (folder / name).exists()]
     _finish_move(folder)
-    owner = _ownership(folder)["command"]
+    owner = _ownership(folder).command
     if present and not owner:
-        raise InputError(f"{folder / present[0]} {_FOREIGN}")
-    require(owner in (None, command), f"{folder} holds the results of crowdeq {owner}. Choose another with --out.")
+        raise _not_ours(folder / present[0])
+    require(
+        owner in (None, command),
+        f"{folder} holds the results of crowdeq {owner}. Choose another with {option('folder')}.",
+    )
 
 
 def check_finished(folder: Path) -> None:
@@ -58,9 +77,10 @@ def protect_payments(folder: Path, result: Result) -> None:
     """
     _finish_move(folder)
     earlier = _json(folder / SUMMARY)
+    same_labels = earlier.get("labels_digest") == result.summary.get("labels_digest")
     require(
-        not earlier.get("money") or earlier.get("labels_digest") == result.summary.get("labels_digest"),
-        f"{folder} holds the payments for other labels. Choose a new folder with --out, "
+        same_labels or not earlier.get("money"),
+        f"{folder} holds the payments for other labels. Choose a new folder with {option('folder')}, "
         "or name this one to replace them.",
     )
 
@@ -69,7 +89,7 @@ def claim(folder: Path, command: str) -> None:
     """Mark the folder as this command's before its results exist."""
     check_folder(folder, command)
     with holding(folder):
-        if _ownership(folder)["command"] != command:
+        if _ownership(folder).command != command:
             write_files(folder, command, [])
 
 
@@ -77,30 +97,36 @@ def write_files(folder: Path, command: str, files: Iterable[tuple[str, Content]]
     """Put these files in place of the command's earlier ones, or beside them with `keep_rest`."""
     check_folder(folder, command)
     with holding(folder):
-        check_folder(folder, command)  # another command may have come first
-        ownership, staging = _ownership(folder), folder / ".staging"
-        earlier = set(ownership["files"])
-        names = set(earlier) if keep_rest else set()
+        # Another command may have taken the folder while this one waited for the lock.
+        check_folder(folder, command)
+        earlier = _ownership(folder)
+        staging = folder / ".staging"
         shutil.rmtree(staging, ignore_errors=True)
         try:
             staging.mkdir()
-            for name, content in files:
-                path = folder / name
-                require(_is_inside(folder, name), f"{path} cannot be written: it must be a plain file in {folder}.")
-                require(
-                    name in earlier or ("partial" in ownership and "/" not in name) or not path.exists(),
-                    f"{path} {_FOREIGN}",
-                )
-                require(not (staging / name).exists(), f"{path} cannot be written: two files would share that name.")
-                (staging / name).parent.mkdir(exist_ok=True)
-                # A subfolder may hold a file for each worker, too many to wait for the disk on each.
-                write_durably(staging / name, content, sync="/" not in name)
-                names.add(name)
+            names = {_stage(name, content, staging, earlier) for name, content in files}
+            if keep_rest:
+                names |= earlier.files
             write_durably(staging / _OWNER, json.dumps({"command": command, "files": sorted(names)}).encode())
             staging.rename(folder / ".ready")
         finally:
             shutil.rmtree(staging, ignore_errors=True)
         _finish_move(folder)
+
+
+def _stage(name: str, content: Content, staging: Path, earlier: Ownership) -> str:
+    """Write one file to the staging folder, if it may later move into place. Returns its name."""
+    folder = staging.parent
+    place = folder / name
+    staged = staging / name
+    require(_is_inside(folder, name), f"{place} cannot be written: it must be a plain file in {folder}.")
+    if place.exists() and not earlier.may_replace(name):
+        raise _not_ours(place)
+    require(not staged.exists(), f"{place} cannot be written: two files would share that name.")
+    staged.parent.mkdir(exist_ok=True)
+    # A subfolder may hold a file for each worker, which is too many to wait for the disk on each.
+    write_durably(staged, content, sync="/" not in name)
+    return name
 
 
 def write_durably(path: Path, content: Content, sync: bool = True) -> None:
@@ -118,7 +144,8 @@ def result_files(result: Result) -> Iterable[tuple[str, Content]]:
         yield f"{stem}.csv", csv_blocks(table)
     for name, text in result.texts.items():
         yield name, text.encode(errors="replace")
-    summary = result.summary | row_counts(result.tables)  # a program may have changed the tables
+    # The rows are counted again because a program may have changed the tables.
+    summary = result.summary | row_counts(result.tables)
     yield SUMMARY, (json.dumps(summary, indent=2, ensure_ascii=False) + "\n").encode(errors="replace")
 
 
@@ -138,23 +165,29 @@ def read_result(folder: Path) -> Result:
 
     try:
         require({"command", "tables", "texts"} <= set(summary), f"{SUMMARY} is cut short or damaged")
-        tables = {stem: from_csv(inside(f"{stem}.csv"), text) for stem, text in summary["tables"].items()}
-        result = Result(summary, tables, {name: inside(name).read_text("utf-8") for name in summary["texts"]})
+        tables = {stem: from_csv(inside(f"{stem}.csv"), columns) for stem, columns in summary["tables"].items()}
+        texts = {name: inside(name).read_text("utf-8") for name in summary["texts"]}
+        result = Result(summary, tables, texts)
         check_rows(result)
     except (OSError, ValueError) as error:
         raise InputError(f"{folder} is not a whole result folder: {error}. Run its command again.") from error
     return result
 
 
+def _not_ours(path: Path) -> InputError:
+    return InputError(f"{path} is not an earlier result, so it stays. Move it, or choose another {option('folder')}.")
+
+
 def _is_inside(folder: Path, name: str) -> bool:
     """Names may come from ids, or from a folder that somebody sent, so none may lead elsewhere."""
-    if not _NAME.fullmatch(name) or Path(name).drive or (folder / name).is_dir():
+    if not _PLAIN_NAME.fullmatch(name) or Path(name).drive or (folder / name).is_dir():
         return False
     parent = (folder / name).parent
     return parent == folder or not (parent.is_symlink() or parent.is_file())
 
 
 def _json(path: Path) -> dict[str, Any]:
+    """What a JSON file holds, or nothing if it is missing or damaged."""
     try:
         data = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -162,32 +195,38 @@ def _json(path: Path) -> dict[str, Any]:
     return data if isinstance(data, dict) else {}
 
 
-def _ownership(folder: Path) -> dict[str, Any]:
-    if owner := _json(folder / _OWNER):
-        return owner
-    # A folder that was copied without its hidden files: the summary lists all but the report and figures.
+def _ownership(folder: Path) -> Ownership:
+    if recorded := _json(folder / _OWNER):
+        return Ownership(recorded["command"], frozenset(recorded["files"]))
+    # A folder may have been copied without its hidden files. Its summary lists all but the report and the figures.
     summary = _json(folder / SUMMARY)
     if "format" not in summary:
-        return {"command": None, "files": []}
-    names = [SUMMARY, *(f"{stem}.csv" for stem in summary.get("tables", [])), *summary.get("texts", [])]
-    return {"command": summary.get("command"), "files": names, "partial": True}
+        return Ownership(None, frozenset())
+    tables = [f"{stem}.csv" for stem in summary.get("tables", [])]
+    files = frozenset([SUMMARY, *tables, *summary.get("texts", [])])
+    return Ownership(summary.get("command"), files, lists_figures=False)
 
 
 def _finish_move(folder: Path) -> None:
+    """Move committed files into place, if any are waiting. It is safe to stop anywhere and to start again."""
     ready = folder / ".ready"
     if not ready.is_dir():
         return
     with holding(folder):
-        if owner := _json(ready / _OWNER):
-            stale = [
-                name for name in set(_ownership(folder)["files"]) - set(owner["files"]) if _is_inside(folder, name)
-            ]
-            for name in stale:
-                (folder / name).unlink(missing_ok=True)
-            remove_if_empty(list({(folder / name).parent for name in stale} - {folder}))
+        if committed := _json(ready / _OWNER):
+            _remove(folder, _ownership(folder).files - set(committed["files"]))
             (ready / _OWNER).replace(folder / _OWNER)
-        for path in sorted(filter(Path.is_file, ready.rglob("*")), key=lambda path: path == ready / SUMMARY):
+        waiting = [path for path in ready.rglob("*") if path.is_file()]
+        for path in sorted(waiting, key=lambda path: path == ready / SUMMARY):
             place = folder / path.relative_to(ready)
             place.parent.mkdir(exist_ok=True)
             path.replace(place)
         shutil.rmtree(ready, ignore_errors=True)
+
+
+def _remove(folder: Path, names: Iterable[str]) -> None:
+    """Delete these files of an earlier result, and any subfolders that this empties."""
+    paths = [folder / name for name in names if _is_inside(folder, name)]
+    for path in paths:
+        path.unlink(missing_ok=True)
+    remove_if_empty(list({path.parent for path in paths} - {folder}))

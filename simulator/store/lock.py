@@ -10,7 +10,7 @@ from simulator.errors import require
 
 _LOCK = ".crowdeq.lock"
 _PATIENCE = 30  # seconds: enough for another command to save, though not for a sweep to run
-_held: set[tuple[int, Path]] = set()  # by thread
+_held: set[tuple[int, Path]] = set()  # each folder that this process holds, with the thread that holds it
 
 
 @contextmanager
@@ -20,7 +20,8 @@ def holding(folder: Path) -> Iterator[None]:
     hold = (threading.get_ident(), folder)
     with ExitStack() as undo:
         if hold not in _held:
-            undo.callback(remove_if_empty, [path for path in (folder, *folder.parents) if not path.exists()])
+            new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
+            undo.callback(remove_if_empty, new_folders)
             undo.enter_context(_locked(folder))
             _held.add(hold)
             undo.callback(_held.remove, hold)
@@ -37,12 +38,14 @@ def remove_if_empty(folders: list[Path]) -> None:
 def _locked(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    lock, deadline = FileLock(folder / _LOCK), time.monotonic() + _PATIENCE
+    lock = FileLock(folder / _LOCK)
+    deadline = time.monotonic() + _PATIENCE
     while not lock.is_locked:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             lock.acquire(timeout=0.1)
-        except (Timeout, FileNotFoundError):  # a holder that wrote nothing takes its new folder with it
+        except (Timeout, FileNotFoundError):
+            # The folder may have vanished, because a holder that wrote nothing removes a folder that it made.
             require(
                 time.monotonic() < deadline,
                 f"{folder} is in use by another crowdeq command. Wait for that to end, or choose another folder.",
@@ -50,7 +53,8 @@ def _locked(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        # Removed while still held, so it is ours; filelock starts again if it wins a file that has gone.
+        # The file is removed while it is still held, so it cannot be another command's.
+        # A waiting command that then locks the removed file notices, and tries again.
         with suppress(OSError):
             (folder / _LOCK).unlink()
         lock.release()

@@ -21,7 +21,7 @@ class Result:
     tables: dict[str, "pd.DataFrame"]
     texts: dict[str, str] = field(default_factory=dict)  # other files, by name, such as "statements/w1.txt"
 
-    # Words are the report's business, so the package supplies this from above.
+    # Only the report may put a result in words, and it sits above this room, so the package supplies the function.
     _as_html: ClassVar[Callable[["Result"], str] | None] = None
 
     def __repr__(self) -> str:
@@ -35,6 +35,7 @@ class Result:
 def new_result(
     command: str, name: str, summary: Mapping[str, object], tables: dict[str, "pd.DataFrame"], texts: dict[str, str]
 ) -> Result:
+    """The step from a study's typed results to plain data that can be written."""
     head = {"format": FORMAT, "command": command, "version": __version__, "name": name}
     # A reader needs to be told which columns are text: "007" and "NA" are ids.
     text_columns = {
@@ -44,7 +45,7 @@ def new_result(
     return Result(rounded(head | dict(summary) | contents), tables, texts)
 
 
-def row_counts(tables: dict[str, "pd.DataFrame"]) -> dict[str, Any]:
+def row_counts(tables: dict[str, "pd.DataFrame"]) -> dict[str, dict[str, int]]:
     """The part of a summary by which a reader knows that each table is whole."""
     return {"table_rows": {stem: len(table) for stem, table in tables.items()}}
 
@@ -58,5 +59,8 @@ def rounded(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [rounded(item) for item in value]
     if isinstance(value, float):
-        return float(f"{value:.8g}") + 0.0 if math.isfinite(value) else None
+        if not math.isfinite(value):
+            return None
+        # Adding 0 turns a negative zero into a plain one.
+        return float(f"{value:.8g}") + 0.0
     return value
