@@ -6,11 +6,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.errors import InputError
+from simulator.scenario.errors import SettingError
 from simulator.scenario.scenario import Scenario
 
-PRESET, GOLD = "mechanism.preset", "mechanism.gold"
-START_EFFORT, START_REST = "start.effort", "start.rest"  # together they make dynamics.start
-_MOST_GROUPS = 3
+# A control is known by the scenario key that it sets. The last two are no keys: together they make dynamics.start.
+PRESET = "mechanism.preset"
+GOLD = "mechanism.gold"
+START_EFFORT = "start.effort"
+START_REST = "start.rest"
+
+# These are judgements of what fits in the sidebar and leaves room to explore.
+_MOST_GROUPS = 3  # further groups get no sliders
+_BONUS_RANGE = 4  # times the largest amount of money in the scenario
+_LEAST_GOLD_RANGE = 400
+
+_RATE_DIGITS = 6  # drops the error of floating point from a rate that is read off a confusion matrix
+_SHARE_DIGITS = 12  # does the same for the share that is left to the rest of the crowd
 
 
 @dataclass(frozen=True)
@@ -24,63 +35,118 @@ class Menu:
 class Slider:
     label: str
     value: float
-    top: float  # it starts at 0
+    maximum: float  # the minimum is always 0
     step: float
 
 
-def controls(scenario: Scenario) -> dict[str, Menu | Slider]:
-    """By the key that each sets, at this scenario's values."""
-    settings, game = scenario.settings, scenario.game
-    mechanism, start = settings.mechanism, settings.dynamics.start
-    free = [(index, group) for index, group in enumerate(settings.workers) if not group.plays]
-    money = max(mechanism.bonus, *(group.cost for _, group in free)) or 1.0
-    unit = 10.0 ** math.floor(math.log10(money) - 2)
-    found: dict[str, Menu | Slider] = {
-        PRESET: Menu("Mechanism", mechanism.preset, scenario.presets),
-        "mechanism.bonus": Slider("Bonus", mechanism.bonus, 4 * money, unit),
-    }
-    for index, group in free[:_MOST_GROUPS]:
-        whose = f" ({group.name})" if len(settings.workers) > 1 else ""
-        found[f"workers.{index}.cost"] = Slider(f"Cost of effort{whose}", group.cost, money, unit)
-        wrong = 1 - game.groups[index].confusion.diagonal()
-        rates = {"error": ("Error rate", wrong.mean())}
-        if game.world.classes == 2:
-            rates = {
-                "p_plus": ("Errors on positive tasks", wrong[1]),
-                "p_minus": ("Errors on negative tasks", wrong[0]),
-            }
-        for key, (label, rate) in rates.items():
-            top = round(max(1 - 1 / game.world.classes, rate), 2)
-            found[f"workers.{index}.{key}"] = Slider(label + whose, round(float(rate), 6), top, 0.01)
-    others = [name for name in game.names if name != "effort"]
-    return found | {
-        "assignment.overlap": Slider("Overlap", settings.assignment.overlap, 1.0, 0.01),
-        GOLD: Slider("Gold tasks", mechanism.gold, min(max(400, 2 * mechanism.gold), game.world.tasks), 1),
-        START_EFFORT: Slider("Start with effort", start.get("effort", 0.0), 1.0, 0.05),
-        START_REST: Menu("The rest start with", max(others, key=lambda name: start.get(name, 0.0)), others),
-    }
+Control = Menu | Slider
+
+
+def controls(scenario: Scenario) -> dict[str, Control]:
+    """The controls at this scenario's values, in the page's order and by the key that each sets."""
+    settings = scenario.settings
+    mechanism = settings.mechanism
+    free_groups = [index for index, group in enumerate(settings.workers) if not group.plays]
+    costs = [settings.workers[index].cost for index in free_groups]
+    largest_amount = max(mechanism.bonus, *costs)
+    money_scale = largest_amount if largest_amount > 0 else 1.0
+
+    by_key: dict[str, Control] = {}
+    by_key[PRESET] = Menu("Mechanism", mechanism.preset, scenario.presets)
+    by_key["mechanism.bonus"] = Slider("Bonus", mechanism.bonus, _BONUS_RANGE * money_scale, _money_step(money_scale))
+    for index in free_groups[:_MOST_GROUPS]:
+        by_key |= _group_sliders(scenario, index, money_scale)
+    by_key["assignment.overlap"] = Slider("Overlap", settings.assignment.overlap, maximum=1.0, step=0.01)
+    by_key[GOLD] = _gold_slider(scenario)
+    return by_key | _start_controls(scenario)
+
+
+def control_values(scenario: Scenario) -> dict[str, Any]:
+    return {key: control.value for key, control in controls(scenario).items()}
 
 
 def after_moving(moved: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """The controls that have been moved, with this one. A new mechanism brings its own amount of gold."""
-    return {known: old for known, old in moved.items() if (key, known) != (PRESET, GOLD)} | {key: value}
+    """The values of the controls that have been moved, once this one has been too."""
+    updated = {**moved, key: value}
+    if key == PRESET:
+        updated.pop(GOLD, None)  # a new mechanism brings its own amount of gold
+    return updated
 
 
 def scenario_from(opened: Scenario, moved: Mapping[str, Any]) -> Scenario:
-    """Only what was moved changes. A bad combination raises `InputError`."""
-    now: dict[str, Any] = {key: control.value for key, control in controls(opened).items()} | dict(moved)
+    """The scenario that the page opened with, changed only in what was moved. A bad combination raises `InputError`."""
+    values = control_values(opened) | dict(moved)
     changes = {key: value for key, value in moved.items() if key not in (START_EFFORT, START_REST)}
-    if changes.keys() != moved.keys():
-        changes["dynamics.start"] = {"effort": now[START_EFFORT], now[START_REST]: round(1 - now[START_EFFORT], 12)}
-    for index, group in enumerate(opened.settings.workers):
-        rates = [key for name in ("p_plus", "p_minus", "error") if (key := f"workers.{index}.{name}") in now]
-        if any(key in moved for key in rates):
-            # Errors that were stated in another way would contradict the sliders.
-            changes |= {
-                f"workers.{index}.{name}": None for name in ("error", "confusion") if getattr(group, name) is not None
-            }
-            changes |= {key: now[key] for key in rates}
+    if START_EFFORT in moved or START_REST in moved:
+        changes["dynamics.start"] = _start_mix(values[START_EFFORT], values[START_REST])
+    for index in range(len(opened.settings.workers)):
+        changes |= _changes_of_error_rates(opened, index, values, moved)
     try:
         return opened.changed(changes)
-    except InputError as error:
-        raise InputError(str(error).split(": ", 1)[-1]) from error  # no file or flag is at fault
+    except SettingError as error:
+        # The user moved a control, so the message leaves out the file and the line.
+        raise InputError(f"{error.key}: {error.problem}") from error
+
+
+def _money_step(money_scale: float) -> float:
+    """The power of ten that divides this amount into a hundred to a thousand steps."""
+    return 10.0 ** math.floor(math.log10(money_scale) - 2)
+
+
+def _group_sliders(scenario: Scenario, index: int, money_scale: float) -> dict[str, Control]:
+    groups = scenario.game.groups
+    group = groups[index]
+    classes = scenario.game.world.classes
+    whose = f" ({group.name})" if len(groups) > 1 else ""
+    sliders: dict[str, Control] = {}
+    sliders["cost"] = Slider(f"Cost of effort{whose}", group.cost, money_scale, _money_step(money_scale))
+
+    error_by_truth = 1 - group.confusion.diagonal()
+    if classes == 2:
+        sliders["p_plus"] = _error_slider(f"Errors on positive tasks{whose}", error_by_truth[1], classes)
+        sliders["p_minus"] = _error_slider(f"Errors on negative tasks{whose}", error_by_truth[0], classes)
+    else:
+        sliders["error"] = _error_slider(f"Error rate{whose}", error_by_truth.mean(), classes)
+    return {f"workers.{index}.{name}": slider for name, slider in sliders.items()}
+
+
+def _error_slider(label: str, rate: float, classes: int) -> Slider:
+    """The slider reaches the error rate of a guess, or the group's own rate if that is worse."""
+    error_of_guess = 1 - 1 / classes
+    maximum = round(max(error_of_guess, rate), 2)
+    return Slider(label, round(float(rate), _RATE_DIGITS), maximum, step=0.01)
+
+
+def _gold_slider(scenario: Scenario) -> Slider:
+    gold = scenario.settings.mechanism.gold
+    wanted_range = max(_LEAST_GOLD_RANGE, 2 * gold)
+    return Slider("Gold tasks", gold, maximum=min(wanted_range, scenario.game.world.tasks), step=1)
+
+
+def _start_controls(scenario: Scenario) -> dict[str, Control]:
+    """The page offers starts of two strategies: effort, and one other for the rest of the crowd."""
+    start = scenario.settings.dynamics.start
+    other_strategies = [name for name in scenario.game.names if name != "effort"]
+    commonest_other = max(other_strategies, key=lambda name: start.get(name, 0.0))
+    return {
+        START_EFFORT: Slider("Start with effort", start.get("effort", 0.0), maximum=1.0, step=0.05),
+        START_REST: Menu("The rest start with", commonest_other, other_strategies),
+    }
+
+
+def _start_mix(effort_share: float, other_strategy: str) -> dict[str, float]:
+    return {"effort": effort_share, other_strategy: round(1 - effort_share, _SHARE_DIGITS)}
+
+
+def _changes_of_error_rates(
+    opened: Scenario, index: int, values: Mapping[str, Any], moved: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Once one of a group's error sliders has moved, those sliders alone state its errors."""
+    possible_keys = [f"workers.{index}.{name}" for name in ("p_plus", "p_minus", "error")]
+    slider_keys = [key for key in possible_keys if key in values]
+    if not any(key in moved for key in slider_keys):
+        return {}
+    # Errors that the scenario stated in another way would contradict the sliders, so they are cleared.
+    group = opened.settings.workers[index]
+    cleared = {f"workers.{index}.{name}": None for name in ("error", "confusion") if getattr(group, name) is not None}
+    return cleared | {key: values[key] for key in slider_keys}

@@ -12,67 +12,103 @@ from simulator.live.crowd import Moment
 from simulator.report.figures.style import INK, colours_of, plain
 from simulator.report.words.phrases import cell, short
 
+# The layout is fixed, so that nothing jumps from round to round. All these sizes were chosen by eye.
+_INCHES = (10, 5.4)
+# Each panel's left, bottom, width and height, as shares of the figure.
+_WORKERS_PANEL = (0.06, 0.56, 0.3, 0.38)
+_EARNINGS_PANEL = (0.56, 0.56, 0.42, 0.38)
+_SHARES_PANEL = (0.06, 0.09, 0.74, 0.35)
+_COLUMNS_PER_ROW = 1.25  # the shape of the grid of workers
+_ROW_OF_DOTS = 140  # points of width that the dots in one row of that grid share
 _MOST_BARS = 10
+_ROOM_FOR_LABELS = 0.2  # beyond the ends of the bars, as a share of their span
+_LEAST_ROUNDS = 30  # on the time axis, which therefore stays still during the first rounds
+_LONG_LEGEND = 10  # a legend with more entries than this needs small type
 
 
 def figure(moment: Moment) -> Figure:
-    """Its layout is fixed, so that nothing jumps from round to round."""
-    drawn, colours = Figure(figsize=(10, 5.4)), colours_of(moment.game.names)
-    _workers(drawn.add_axes((0.06, 0.56, 0.3, 0.38)), moment, colours)
-    _earnings(drawn.add_axes((0.56, 0.56, 0.42, 0.38)), moment, colours)
-    _shares(drawn.add_axes((0.06, 0.09, 0.74, 0.35)), moment, colours)
-    return drawn
+    drawing = Figure(figsize=_INCHES)
+    colours = colours_of(moment.game.names)
+    _draw_workers(drawing.add_axes(_WORKERS_PANEL), moment, colours)
+    _draw_earnings(drawing.add_axes(_EARNINGS_PANEL), moment, colours)
+    _draw_shares(drawing.add_axes(_SHARES_PANEL), moment, colours)
+    return drawing
 
 
 def png(moment: Moment) -> bytes:
+    """The figure is drawn every round and never leaves this computer, so it is compressed as little as possible."""
     image = io.BytesIO()
     figure(moment).savefig(image, format="png", dpi=120, pil_kwargs={"compress_level": 1})
     return image.getvalue()
 
 
-def _workers(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
-    plays = moment.rounds[-1].plays
-    columns = math.ceil(math.sqrt(1.25 * len(plays)))
+def _draw_workers(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
+    """A dot for each worker, in the colour of their strategy."""
+    plays = moment.latest.plays
+    columns = math.ceil(math.sqrt(_COLUMNS_PER_ROW * len(plays)))
     row, column = np.divmod(np.arange(len(plays)), columns)
-    painted = np.array(list(colours.values()))[plays]
+    worker_colours = np.array(list(colours.values()))[plays]
+    dot_area = (_ROW_OF_DOTS / columns) ** 2
     for members, marker in ((moment.free, "o"), (~moment.free, "s")):
-        ax.scatter(column[members], row[members], (140 / columns) ** 2, painted[members], marker=marker, linewidths=0)
+        ax.scatter(column[members], row[members], s=dot_area, c=worker_colours[members], marker=marker, linewidths=0)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(row.max() + 0.5, -0.5))
-    ax.set_title("The workers" + " (squares never switch)" * (not moment.free.all()), loc="left")
+    title = "The workers" if moment.free.all() else "The workers (squares never switch)"
+    ax.set_title(title, loc="left")
     ax.set_axis_off()
 
 
-def _earnings(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
-    earnings = moment.earnings
-    best = sorted(earnings, key=lambda name: (name != "effort", -earnings[name]))[:_MOST_BARS]
-    names = [name for name in earnings if name in best]
-    values = [earnings[name] for name in names]
-    bars = ax.barh(range(len(names)), values, color=[colours[name] for name in names])
-    ax.bar_label(bars, [cell(value) for value in values], padding=3)
-    ax.set_yticks(range(len(names)), [plain(short(name)) for name in names])
-    low, high = min(0, *values), max(0, *values)
-    room = 0.2 * (high - low) or 1
-    ax.set(xlim=(low - room * (low < 0), high + room), ylim=(len(names) - 0.5, -0.5), xticks=[])
+def _draw_earnings(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
+    """A bar for what each strategy would earn."""
+    earnings = _worth_showing(moment.earnings)
+    amounts = list(earnings.values())
+    positions = range(len(earnings))
+    bars = ax.barh(positions, amounts, color=[colours[strategy] for strategy in earnings])
+    ax.bar_label(bars, [cell(amount) for amount in amounts], padding=3)
+    ax.set_yticks(positions, [plain(short(strategy)) for strategy in earnings])
+    ax.set(xlim=_limits_around(amounts), ylim=(len(earnings) - 0.5, -0.5), xticks=[])
     ax.axvline(0, color=INK, linewidth=0.8)
     ax.set_title("What each would earn now: pay less cost, per label", loc="right")
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
 
 
-def _shares(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
+def _worth_showing(earnings: dict[str, float]) -> dict[str, float]:
+    """Effort and the best of the other strategies. They keep their order, so that bars do not change places."""
+    others = [strategy for strategy in earnings if strategy != "effort"]
+    others.sort(key=lambda strategy: earnings[strategy], reverse=True)
+    shown = {"effort", *others[: _MOST_BARS - 1]}
+    return {strategy: amount for strategy, amount in earnings.items() if strategy in shown}
+
+
+def _limits_around(amounts: list[float]) -> tuple[float, float]:
+    """Limits of an axis that hold 0, every bar and the bars' labels."""
+    lowest = min(0, *amounts)
+    highest = max(0, *amounts)
+    room = _ROOM_FOR_LABELS * (highest - lowest) if highest > lowest else 1
+    left = lowest - room if lowest < 0 else 0
+    return left, highest + room
+
+
+def _draw_shares(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
+    """The share of workers who played each strategy, stacked, round by round."""
     shares = moment.shares
-    first, used = moment.number + 1 - len(shares), np.flatnonzero(shares.any(axis=0))
-    names = [moment.game.names[index] for index in used]
+    played = np.flatnonzero(shares.any(axis=0))
+    strategies = [moment.game.names[index] for index in played]
+    # A round is drawn as a step from its number to the next, so the latest round needs a point at which to end.
+    end = moment.number + 1
+    start = end - len(shares)
+    steps = np.vstack([shares, shares[-1]])
     ax.stackplot(
-        np.arange(first, moment.number + 2),
-        np.vstack([shares, shares[-1]]).T[used],
-        colors=[colours[name] for name in names],
-        labels=[plain(short(name)) for name in names],
+        np.arange(start, end + 1),
+        steps[:, played].T,
+        colors=[colours[strategy] for strategy in strategies],
+        labels=[plain(short(strategy)) for strategy in strategies],
         step="post",
     )
-    ax.set(xlim=(first, max(moment.number + 1, 30)), ylim=(0, 1), xlabel="round")
+    ax.set(xlim=(start, max(end, _LEAST_ROUNDS)), ylim=(0, 1), xlabel="round")
     ax.set_title("Share of workers by strategy", loc="left")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=10 if len(names) <= 10 else 6)
+    font_size = 6 if len(strategies) > _LONG_LEGEND else 10
+    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=font_size)

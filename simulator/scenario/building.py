@@ -1,4 +1,4 @@
-"""From complete settings to a Game."""
+"""From complete settings to a Game. Nothing is checked here: each name becomes its part, and each list an array."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,92 +14,143 @@ from simulator.mechanism.learners import LEARNERS
 from simulator.mechanism.orientation import ORIENTATIONS
 from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
-from simulator.scenario.schema import GroupSettings, MechanismSettings, Settings
+from simulator.scenario.schema import (
+    DynamicsSettings,
+    GroupSettings,
+    MechanismSettings,
+    Settings,
+    ShortcutSettings,
+)
 from simulator.scenario.sources import shares_from
+from simulator.scenario.values import is_mix
 from simulator.world.assignment import Redundancy
 from simulator.world.setting import Group, World
 from simulator.world.shortcut import Shortcut
 from simulator.world.strategies import strategies_in
 from simulator.world.tasks import TaskSource
 
+_DEFAULT_CONTRACT = Contract()
+
 
 def game_from(settings: Settings, source: TaskSource) -> Game:
-    chosen, dynamics, precision = settings.mechanism, settings.dynamics, settings.equilibrium
-    prior = None if chosen.prior == "estimate" else source.prior if chosen.prior is None else shares_from(chosen.prior)
-    mechanism = mechanism_from(chosen, prior)
-    world = _world(settings, source, chosen.gold * mechanism.reference.shares_gold)
+    chosen = settings.mechanism
+    mechanism = mechanism_from(chosen, _believed_prior(chosen, source))
+    shared_gold = chosen.gold if mechanism.reference.shares_gold else 0
+    world = _world(settings, source, shared_gold)
     groups = tuple(_group(group, world.classes) for group in settings.workers)
+    equilibrium = settings.equilibrium
     return Game(
-        world,
-        groups,
-        strategies_in(world, groups),
-        mechanism,
-        contract_from(chosen, mechanism),
-        Dynamics(
-            RULES[dynamics.rule], dynamics.start, dynamics.rounds, dynamics.revise, dynamics.samples, dynamics.rate
-        ),
-        Precision(precision.replications, precision.confidence, precision.tolerance),
-        settings.seed,
+        world=world,
+        groups=groups,
+        strategies=strategies_in(world, groups),
+        mechanism=mechanism,
+        contract=contract_from(chosen, mechanism),
+        dynamics=_dynamics(settings.dynamics),
+        precision=Precision(equilibrium.replications, equilibrium.confidence, equilibrium.tolerance),
+        seed=settings.seed,
     )
 
 
 def mechanism_from(chosen: MechanismSettings, prior: Floats | None) -> Mechanism:
     return Mechanism(
-        REFERENCES[chosen.reference],
-        SCORES[chosen.score],
-        FALLBACKS[chosen.if_uninformative],
-        ORIENTATIONS[chosen.orientation],
-        LEARNERS[chosen.learner],
-        chosen.l2,
-        prior,
-        chosen.correction,
-        chosen.folds,
-        chosen.gold,
+        reference=REFERENCES[chosen.reference],
+        score=SCORES[chosen.score],
+        fallback=FALLBACKS[chosen.if_uninformative],
+        orientation=ORIENTATIONS[chosen.orientation],
+        learner=LEARNERS[chosen.learner],
+        l2=chosen.l2,
+        prior=prior,
+        correction=chosen.correction,
+        folds=chosen.folds,
+        gold=chosen.gold,
     )
 
 
-def contract_from(chosen: MechanismSettings, mechanism: Mechanism, unless_set: Contract = Contract()) -> Contract:  # noqa: B008
-    """`unless_set` has the rule for few labels that applies where the scenario gives none."""
-    min_labels, few_labels = chosen.min_labels or unless_set.min_labels, chosen.few_labels or unless_set.few_labels
-    return Contract(chosen.base, chosen.bonus, mechanism.clipped, min_labels, few_labels)
+def contract_from(
+    chosen: MechanismSettings, mechanism: Mechanism, unless_set: Contract = _DEFAULT_CONTRACT
+) -> Contract:
+    """Where the scenario does not say how to treat a worker with few labels, `unless_set` does."""
+    return Contract(
+        base=chosen.base,
+        bonus=chosen.bonus,
+        clipped=mechanism.clipped,
+        min_labels=unless_set.min_labels if chosen.min_labels is None else chosen.min_labels,
+        few_labels=unless_set.few_labels if chosen.few_labels is None else chosen.few_labels,
+    )
 
 
 def profile_name(play: Any) -> str:
-    """Such as `effort`, `effort 75% + shirk 25%` or `experts: shirk; novices: effort`."""
+    """A name such as `effort`, `effort 75% + shirk 25%` or `experts: shirk; novices: effort`."""
     if not isinstance(play, Mapping):
         return str(play)
-    if all(isinstance(share, float) for share in play.values()):
-        return " + ".join(f"{name} {100 * share:g}%" for name, share in play.items())
-    return "; ".join(f"{group}: {profile_name(own)}" for group, own in play.items())
-
-
-def _world(settings: Settings, source: TaskSource, common: int) -> World:
-    tasks, assignment, given, shortcut = settings.tasks, settings.assignment, settings.shortcut, None
-    if given:
-        hidden = given.accuracy if not given.visible and not given.column else None
-        shortcut = Shortcut(given.cost, hidden, given.known, given.confidence)
-    return World(
-        source,
-        tasks.count,
-        Redundancy(assignment.overlap, assignment.copies, common, assignment.load_spread),
-        _matrix(tasks.misleading, tasks.classes) if tasks.misleading else None,
-        shortcut,
-        settings.opponents.model_dump(exclude_none=True) if settings.opponents else {},
-    )
-
-
-def _group(group: GroupSettings, classes: int) -> Group:
-    if group.p_plus is not None and group.p_minus is not None:
-        confusion, guess = two_class_confusion(group.p_plus, group.p_minus), shares_from(group.guess_positive)
-    else:
-        confusion, guess = _matrix(group.confusion or group.error or 0.0, classes), np.full(classes, 1 / classes)
-    glance = even_errors(min(group.shirk_error, 1 - 1 / classes), classes)
-    return Group(group.name, group.count, confusion, glance, guess, group.cost, group.risk_aversion, group.plays)
+    if is_mix(play):
+        return " + ".join(f"{strategy} {100 * share:g}%" for strategy, share in play.items())
+    return "; ".join(f"{group}: {profile_name(play_of_group)}" for group, play_of_group in play.items())
 
 
 def two_class_confusion(p_plus: float, p_minus: float) -> Floats:
-    return np.array([[1 - p_minus, p_minus], [p_plus, 1 - p_plus]])
+    """The confusion matrix [truth, seen], in which class 0 is negative and class 1 is positive."""
+    when_negative = [1 - p_minus, p_minus]
+    when_positive = [p_plus, 1 - p_plus]
+    return np.array([when_negative, when_positive])
 
 
-def _matrix(errors: float | list[list[float]], classes: int) -> Floats:
-    return shares_of(np.array(errors)) if isinstance(errors, list) else even_errors(errors, classes)
+def _believed_prior(chosen: MechanismSettings, source: TaskSource) -> Floats | None:
+    """The prior that the principal works with, or None if it is to be estimated from each batch."""
+    if chosen.prior == "estimate":
+        return None
+    if chosen.prior is None:
+        return source.prior
+    return shares_from(chosen.prior)
+
+
+def _world(settings: Settings, source: TaskSource, shared_gold: int) -> World:
+    """`shared_gold` is the number of gold tasks that every worker labels."""
+    tasks = settings.tasks
+    assignment = settings.assignment
+    return World(
+        source=source,
+        tasks=tasks.count,
+        redundancy=Redundancy(assignment.overlap, assignment.copies, shared_gold, assignment.load_spread),
+        misleading=_confusion(tasks.misleading, tasks.classes) if tasks.misleading else None,
+        shortcut=_shortcut(settings.shortcut) if settings.shortcut else None,
+        opponents=settings.opponents.model_dump(exclude_none=True) if settings.opponents else {},
+    )
+
+
+def _shortcut(shortcut: ShortcutSettings) -> Shortcut:
+    # The answers of a visible model, or of a table's column, come with the tasks. A hidden model's are drawn later.
+    is_hidden = not shortcut.visible and not shortcut.column
+    hidden_accuracy = shortcut.accuracy if is_hidden else None
+    return Shortcut(shortcut.cost, hidden_accuracy, shortcut.known, shortcut.confidence)
+
+
+def _group(group: GroupSettings, classes: int) -> Group:
+    if group.p_plus is not None and group.p_minus is not None:  # these are set exactly when there are two classes
+        confusion = two_class_confusion(group.p_plus, group.p_minus)
+        guess = shares_from(group.guess_positive)
+    else:
+        confusion = _confusion(group.confusion or group.error or 0.0, classes)
+        guess = np.full(classes, 1 / classes)
+    # A rate that the user rounded up may be slightly worse than a guess.
+    shirk_error = min(group.shirk_error, 1 - 1 / classes)
+    glance = even_errors(shirk_error, classes)
+    return Group(group.name, group.count, confusion, glance, guess, group.cost, group.risk_aversion, group.plays)
+
+
+def _confusion(errors: float | list[list[float]], classes: int) -> Floats:
+    """A confusion matrix [truth, seen], from its rows or from one error rate that the wrong classes share evenly."""
+    if isinstance(errors, list):
+        return shares_of(np.array(errors))  # the rows may have been rounded
+    return even_errors(errors, classes)
+
+
+def _dynamics(dynamics: DynamicsSettings) -> Dynamics:
+    return Dynamics(
+        rule=RULES[dynamics.rule],
+        start=dynamics.start,
+        rounds=dynamics.rounds,
+        revise=dynamics.revise,
+        samples=dynamics.samples,
+        rate=dynamics.rate,
+    )

@@ -6,24 +6,35 @@ from pathlib import Path
 from simulator.errors import InputError, suggest
 
 _PACKAGE = Path(__file__).parent.parent
-# A wheel has them inside the package; a checkout has them beside it.
-_FOLDER = _PACKAGE / "scenarios" if (_PACKAGE / "scenarios").is_dir() else _PACKAGE.parent / "scenarios"
+_FOLDER_IN_WHEEL = _PACKAGE / "scenarios"
+_FOLDER_IN_CHECKOUT = _PACKAGE.parent / "scenarios"
 
 
 def paths() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_FOLDER.glob("*.yaml"))}
+    """The file of each bundled scenario, by its name."""
+    folder = _FOLDER_IN_WHEEL if _FOLDER_IN_WHEEL.is_dir() else _FOLDER_IN_CHECKOUT
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def list_scenarios() -> dict[str, str]:
     """The bundled scenarios by name, with the question that each answers."""
-    return {name: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for name, path in paths().items()}
+    return {name: _question(path) for name, path in paths().items()}
+
+
+def _question(path: Path) -> str:
+    """A bundled scenario opens with its question, as a comment."""
+    first_line = path.read_text("utf-8").splitlines()[0]
+    return first_line.lstrip("# ")
 
 
 def find(source: str) -> Path:
+    """The file that a path or a bundled name stands for. A user's own file comes first."""
     if os.path.isfile(source):
         return Path(source)
-    if source in paths():
-        return paths()[source]
-    if os.path.exists(source) or Path(source).suffix or os.sep in source:
-        return Path(source)
-    raise InputError(f"{source}: no such file or bundled scenario. {suggest(source, paths())}")
+    bundled = paths()
+    if source in bundled:
+        return bundled[source]
+    looks_like_path = os.path.exists(source) or bool(Path(source).suffix) or os.sep in source
+    if looks_like_path:
+        return Path(source)  # reading it will say what is wrong with it
+    raise InputError(f"{source}: no such file or bundled scenario. {suggest(source, bundled)}")

@@ -14,18 +14,15 @@ class SettingError(InputError):
     """
 
     def __init__(self, key: str | KeyPath, problem: str, related: Sequence[str] = (), place: str | None = None) -> None:
-        super().__init__(key, problem, related, place)
         # A name that the user chose may hold a dot, so such a key is given as a path.
         self.path = tuple(key.split(".")) if isinstance(key, str) else key
+        self.key = ".".join(self.path)
         self.problem = problem
         self.related = related
         self.place = place
+        message = f"{self.key}: {problem}"
+        super().__init__(message if place is None else f"{place}: {message}")
 
-    @property
-    def key(self) -> str:
-        return ".".join(self.path)
-
-    def __str__(self) -> str:
-        if self.place is None:
-            return f"{self.key}: {self.problem}"
-        return f"{self.place}: {self.key}: {self.problem}"
+    def __reduce__(self) -> tuple[object, ...]:
+        """By default an error is unpickled from its message alone, which would fail on the way from another process."""
+        return SettingError, (self.path, self.problem, self.related, self.place)

@@ -12,36 +12,26 @@ from simulator import limits
 from simulator.errors import InputError
 from simulator.registry import Part
 from simulator.scenario.values import PLUGGABLE
+from simulator.spelling import option
 from simulator.tables.text import check_file
 
-_loaded: dict[Path, str] = {}  # each plugin's digest, in order of loading
-_from_files: list[Part] = []  # what they registered
+_loaded: dict[Path, str] = {}  # the digest of each plugin's file, in order of loading
+_parts_from_plugins: list[Part] = []
 
 
 def load_plugin(path: Path) -> None:
+    """Run the file, which registers its own parts."""
     check_file(path, limits.SCENARIO_BYTES)
-    path, before = path.absolute(), _registered()
+    path = path.absolute()
+    earlier_parts = _registered_parts()
     try:
         # No module is left to import, so the functions travel to other processes by value.
         runpy.run_path(str(path), run_name="crowdeq_plugin")
     except (Exception, SystemExit) as error:
-        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-        place = f"{path}, line {lines[-1]}" if lines else str(path)
+        place = _place_of_failure(path, error)
         raise InputError(f"{place}: the plugin failed: {type(error).__name__}: {error}") from error
     _loaded[path] = hashlib.sha256(path.read_bytes()).hexdigest()
-    _from_files.extend(part for part in _registered() if not any(part is old for old in before))
-
-
-def _registered() -> list[Part]:
-    return [part for registry in PLUGGABLE for part in registry.own.values()]
-
-
-def why_not_rerunnable(parts: Iterable[Part]) -> str | None:
-    """A rerun loads plugin files again, but nothing can bring back what a program supplied."""
-    supplied = [part for part in parts if part.own_code is not None and not any(part is p for p in _from_files)]
-    known = {id(part): f"'{name}'" for registry in PLUGGABLE for name, part in registry.own.items()}
-    names = ", ".join(dict.fromkeys(known.get(id(part), part.description) for part in supplied))
-    return f"{names} came from Python, not from a --plugin file" if supplied else None
+    _parts_from_plugins.extend(part for part in _registered_parts() if not _is_among(part, earlier_parts))
 
 
 def loaded_paths() -> list[str]:
@@ -50,42 +40,86 @@ def loaded_paths() -> list[str]:
 
 
 def flags() -> list[str]:  # TRANSITIONAL
-    """What a rerun needs in order to load the same plugins."""
     return [word for path in _loaded for word in ("--plugin", str(path))]
+
+
+def why_not_rerunnable(parts: Iterable[Part]) -> str | None:
+    """A rerun loads plugin files again, but nothing can bring back a part that a program supplied."""
+    users_parts = [part for part in parts if part.own_code is not None]
+    names = [_name_of(part) for part in users_parts if not _is_among(part, _parts_from_plugins)]
+    if not names:
+        return None
+    distinct_names = ", ".join(dict.fromkeys(names))
+    return f"{distinct_names} came from Python, not from a {option('plugin')} file"
+
+
+def _place_of_failure(path: Path, error: BaseException) -> str:
+    """The plugin's file, with the last of its lines that ran if any did."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    return f"{path}, line {lines[-1]}" if lines else str(path)
+
+
+def _registered_parts() -> list[Part]:
+    return [part for registry in PLUGGABLE for part in registry.own.values()]
+
+
+def _is_among(part: Part, others: Iterable[Part]) -> bool:
+    """Parts are compared by identity, since an equal part that a program registered did not come from the file."""
+    return any(part is other for other in others)
+
+
+def _name_of(part: Part) -> str:
+    """The name under which a user registered the part or, if they handed it to a study directly, its description."""
+    for registry in PLUGGABLE:
+        for name, registered in registry.own.items():
+            if registered is part:
+                return f"'{name}'"
+    return part.description
 
 
 @cache
 def code_digest(part: Part) -> str:
-    """Changes when the code behind a user's part does, or any value that it refers to.
+    """A digest that changes when the code behind a user's part does, or any value that the code refers to.
 
-    Cached, and cleared as each study starts: a part may change its own state while it runs.
+    A sweep keys its stored cells by it. A part may change its own state while it runs, so the digest is taken once and
+    cached, and the cache is cleared as each study starts.
     """
-    return hashlib.sha256(
-        " ".join([*_loaded.values(), *_parts(part.own_code, set()), repr(part.settings)]).encode()
-    ).hexdigest()
+    fingerprints = [*_loaded.values(), *_fingerprints(part.own_code, seen=set()), repr(part.settings)]
+    return hashlib.sha256(" ".join(fingerprints).encode()).hexdigest()
 
 
-def _parts(thing: object, seen: set[int]) -> Iterator[str]:
+def _fingerprints(value: object, seen: set[int]) -> Iterator[str]:
+    """Texts that between them change whenever the value does. `seen` holds the ids of functions already visited."""
     import joblib
 
-    if isinstance(thing, FunctionType):
-        if id(thing) not in seen:
-            seen.add(id(thing))
-            yield from _code_parts(thing.__code__, thing.__globals__, seen)
-            for value in (
-                thing.__defaults__,
-                thing.__kwdefaults__,
-                *(c.cell_contents for c in thing.__closure__ or ()),
-            ):
-                yield from _parts(value, seen)
-    elif not isinstance(thing, ModuleType):
-        try:
-            yield joblib.hash(thing)
-        except Exception:  # a class from a plugin, or an open file; at worst its address prevents reuse
-            yield repr(thing)
+    if isinstance(value, ModuleType):
+        return
+    if isinstance(value, FunctionType):
+        yield from _function_fingerprints(value, seen)
+        return
+    try:
+        yield joblib.hash(value)
+    except Exception:
+        # A plugin's own class or an open file cannot be hashed. At worst, the address in its repr prevents reuse.
+        yield repr(value)
 
 
-def _code_parts(code: CodeType, names: dict[str, object], seen: set[int]) -> Iterator[str]:
+def _function_fingerprints(function: FunctionType, seen: set[int]) -> Iterator[str]:
+    if id(function) in seen:  # a function may refer to itself
+        return
+    seen.add(id(function))
+    yield from _code_fingerprints(function.__code__, function.__globals__, seen)
+    enclosed_values = [cell.cell_contents for cell in function.__closure__ or ()]
+    for value in (function.__defaults__, function.__kwdefaults__, *enclosed_values):
+        yield from _fingerprints(value, seen)
+
+
+def _code_fingerprints(code: CodeType, module_globals: dict[str, object], seen: set[int]) -> Iterator[str]:
     yield f"{code.co_code.hex()} {code.co_names}"
-    for value in (*code.co_consts, *(names[name] for name in code.co_names if name in names)):
-        yield from _code_parts(value, names, seen) if isinstance(value, CodeType) else _parts(value, seen)
+    used_globals = [module_globals[name] for name in code.co_names if name in module_globals]
+    for value in (*code.co_consts, *used_globals):
+        if isinstance(value, CodeType):  # a nested function or a lambda
+            yield from _code_fingerprints(value, module_globals, seen)
+        else:
+            yield from _fingerprints(value, seen)

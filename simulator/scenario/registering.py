@@ -1,11 +1,10 @@
-"""Parts that users register themselves. Each is wrapped so that a fault in it is named, not passed on.
+"""Parts that users register themselves. Each function is fitted to the interface of the built-in parts of its kind.
 
 Arrays that the simulation still needs are handed over as copies, since a part may well write to them.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,50 +12,36 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, one_hot, pick, row_totals, shares_of
-from simulator.errors import InputError, require
+from simulator.arrays import Floats, Ints, pick, row_totals, shares_of
+from simulator.errors import require
 from simulator.learning.rules import RULES, LearningRule, WorkerView
 from simulator.mechanism.facts import Facts
-from simulator.mechanism.learners import LEARNERS, from_estimator
+from simulator.mechanism.learners import LEARNERS, Predictor, from_estimator
 from simulator.mechanism.references import REFERENCES, ReferenceRule, References
 from simulator.mechanism.scores import SCORES, Score
+from simulator.mechanism.training_set import TrainingSet
 from simulator.mechanism.view import PrincipalView
+from simulator.scenario.guards import blamed_on, checked_numbers, checked_weights
 from simulator.world.desk import Desk
 from simulator.world.strategies import CONSTANT, STRATEGIES, Strategy, Work
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Function], Function]
 
-
-@contextmanager
-def _blamed_on(part: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"{part} failed: {type(error).__name__}: {error}") from error
+# A score is tried on random counts to learn whether it compares workers. More trials and more workers make a miss
+# less likely, and these few keep the check quick.
+_TRIALS = 8
+_MOST_TRIAL_WORKERS = 1000
+# The mean counts of a trial: every pair of answers is common, and agreement is commoner, by a worker's skill.
+_TRIAL_COUNT = 3
+_MOST_EXTRA_AGREEMENTS = 20
 
 
-def _numbers(values: Any, shape: tuple[int, ...], part: str, lowest: float = 0.0) -> Floats:
-    found = np.broadcast_to(np.asarray(values, dtype=float), shape)
-    require(np.isfinite(found).all(), f"{part} gave NaN or infinity. Guard its divisions.")
-    if (found < lowest - 1e-9).any():
-        raise InputError(f"{part} gave {found.min():g}, below lowest={lowest:g}.")
-    return found
-
-
-def _rows(given: Any, count: int, classes: int, part: str) -> Floats:
-    """[count, K], from such rows or from a class for each."""
-    given = np.asarray(given)
-    if given.ndim < 2 and given.dtype.kind in "biu":
-        require((given < classes).all(), f"{part} gave class {given.max(initial=0)}, but the last is {classes - 1}.")
-        return one_hot(np.broadcast_to(given.astype(int), count), classes)
-    return _numbers(given, (count, classes), part)
-
-
-def _described(function: Callable[..., Any], name: str) -> str:
-    return (function.__doc__ or f"given by the rule '{name}'").strip().splitlines()[0].rstrip(".")
+def _description(function: Callable[..., Any], name: str) -> str:
+    """The first line of the function's docstring, if it has one."""
+    text = function.__doc__ or f"given by the rule '{name}'"
+    first_line = text.strip().splitlines()[0]
+    return first_line.rstrip(".")
 
 
 def register_score(name: str, *, lowest: float = 0.0, per_worker: bool = False) -> Decorator[Function]:
@@ -73,19 +58,27 @@ def register_score(name: str, *, lowest: float = 0.0, per_worker: bool = False) 
 
     def register(function: Function) -> Function:
         def call(length: int, *arguments: Any) -> Floats:
-            with _blamed_on(part):
-                return _numbers(function(*arguments), (length,), part, lowest)
+            with blamed_on(part):
+                return checked_numbers(function(*arguments), (length,), part, lowest)
+
+        def price_of(report: int, facts: Facts) -> Floats:
+            """Each label's pay for this report, summed over the references' answers with their weights."""
+            labels = len(facts.worker)
+            price = np.zeros(labels)
+            for reference in range(facts.classes):
+                price += facts.matching[:, reference] * call(labels, report, reference, facts)
+            return price
 
         def prices(facts: Facts) -> Floats:
-            labels, classes = len(facts.worker), range(facts.classes)
-            return np.array([sum(facts.matching[:, z] * call(labels, r, z, facts) for z in classes) for r in classes]).T
+            by_report = [price_of(report, facts) for report in range(facts.classes)]
+            return np.array(by_report).T  # [label, report]
 
-        def scores(counts: Floats) -> Floats:
+        def worker_scores(counts: Floats) -> Floats:
             return call(len(counts), counts.copy())
 
-        score = Score(_described(function, name), lowest=lowest, own_code=function, settings=(lowest, per_worker))
+        score = Score(_description(function, name), lowest=lowest, own_code=function, settings=(lowest, per_worker))
         if per_worker:
-            SCORES[name] = replace(score, per_worker=scores, compares=_Compares(scores))
+            SCORES[name] = replace(score, per_worker=worker_scores, compares=_ComparesWorkers(worker_scores))
         else:
             SCORES[name] = replace(score, per_label=prices, linear=True)
         return function
@@ -94,23 +87,32 @@ def register_score(name: str, *, lowest: float = 0.0, per_worker: bool = False) 
 
 
 @dataclass(frozen=True)
-class _Compares:
-    """Finds out whether a worker's score depends on the others' counts, by changing those."""
+class _ComparesWorkers:
+    """Finds out whether a worker's score depends on the others' counts, by changing those and watching the score."""
 
-    scores: Callable[[Floats], Floats]
+    worker_scores: Callable[[Floats], Floats]
 
     @cache  # noqa: B019  (a registered score lives as long as the process)
     def __call__(self, classes: int, workers: int) -> bool:
-        rng, shape = np.random.default_rng(0), (min(workers, 1000), 2, classes, classes)
-        for _ in range(8):
-            counts, others = 1.0 + rng.poisson(
-                20 * np.eye(classes) * rng.random((2, shape[0], 1, 1, 1)) + 3, (2, *shape)
-            )
-            kept = rng.random(shape[0]) < 0.5
-            others[kept] = counts[kept]
-            if not np.allclose(self.scores(counts)[kept], self.scores(others)[kept]):
+        rng = np.random.default_rng(0)
+        workers = min(workers, _MOST_TRIAL_WORKERS)
+        for _ in range(_TRIALS):
+            counts, changed_counts = _two_random_crowds(classes, workers, rng)
+            is_unchanged = rng.random(workers) < 0.5
+            changed_counts[is_unchanged] = counts[is_unchanged]
+            before = self.worker_scores(counts)[is_unchanged]
+            after = self.worker_scores(changed_counts)[is_unchanged]
+            if not np.allclose(before, after):
                 return True
         return False
+
+
+def _two_random_crowds(classes: int, workers: int, rng: np.random.Generator) -> Floats:
+    """Joint counts [crowd, worker, half, report, reference]. None is 0, so a score may divide by them."""
+    skill = rng.random((2, workers, 1, 1, 1))
+    mean_counts = _MOST_EXTRA_AGREEMENTS * np.eye(classes) * skill + _TRIAL_COUNT
+    counts = 1 + rng.poisson(mean_counts, (2, workers, 2, classes, classes))
+    return counts.astype(float)
 
 
 @dataclass(frozen=True)
@@ -118,11 +120,29 @@ class Others:
     """What a user's own reference sees: everything but the labels of the workers whom it scores."""
 
     classes: int
-    counts: Floats  # [T, K]: how often the others gave each class on each task
-    prior: Floats  # [K]
-    confusion: Floats  # [K, K]: the others', as estimated
-    features: Floats | None  # [T, D]
-    gold: Ints  # [T]: the truth, or −1
+    counts: Floats  # [task, class]: how often the others gave each class on each task
+    prior: Floats  # [class]
+    confusion: Floats  # [truth, report]: the others' confusion matrix, as estimated
+    features: Floats | None  # [task, feature]
+    gold: Ints  # [task]: the truth where it is known, and −1 elsewhere
+
+
+def _others_of(fold: int, view: PrincipalView) -> Others:
+    """The batch without this fold's labels. They are left out by subtracting them from the totals."""
+    labels = view.labels
+    beliefs = view.beliefs
+    features = view.known.features
+    in_fold = view.folds.members[fold]
+    counts_of_fold = row_totals(labels.task[in_fold], labels.one_hot[in_fold], labels.tasks)
+    counts_of_others = labels.counts - counts_of_fold
+    return Others(
+        classes=labels.classes,
+        counts=counts_of_others @ beliefs.meaning[fold],  # labels that were found permuted are turned back
+        prior=beliefs.prior[fold],
+        confusion=beliefs.confusion[fold],
+        features=None if features is None else features.T,
+        gold=view.known.gold.by_task(labels.tasks),
+    )
 
 
 def register_reference(name: str, *, needs_gold: bool = False, needs_features: bool = False) -> Decorator[Function]:
@@ -136,22 +156,20 @@ def register_reference(name: str, *, needs_gold: bool = False, needs_features: b
 
     def register(function: Function) -> Function:
         def build(view: PrincipalView) -> References:
-            labels, folds, beliefs, features = view.labels, view.folds, view.beliefs, view.known.features
-            gold, votes = view.known.gold.by_task(labels.tasks), np.empty_like(labels.one_hot)
-            for fold, own in enumerate(folds.members):
-                tasks = labels.task[own]
-                counts = labels.counts - row_totals(tasks, labels.one_hot[own], labels.tasks)
-                others = Others(
-                    labels.classes, counts @ beliefs.meaning[fold], beliefs.prior[fold], beliefs.confusion[fold],
-                    None if features is None else features.T, gold,
-                )  # fmt: skip
-                with _blamed_on(part):
-                    votes[own] = _rows(function(deepcopy(others)), labels.tasks, labels.classes, part)[tasks]
-            share = pick(shares_of(row_totals(labels.worker, votes, labels.workers)), labels.worker)
-            return References(votes, votes.sum(axis=1), lambda: share)
+            labels = view.labels
+            votes = np.empty_like(labels.one_hot)  # [label, class]
+            for fold, in_fold in enumerate(view.folds.members):
+                others = deepcopy(_others_of(fold, view))
+                with blamed_on(part):
+                    votes_by_task = checked_weights(function(others), labels.tasks, labels.classes, part)
+                votes[in_fold] = votes_by_task[labels.task[in_fold]]
+            # Some scores ask how common each class is among the references of a label's worker.
+            shares_by_worker = shares_of(row_totals(labels.worker, votes, labels.workers))
+            shares_by_label = pick(shares_by_worker, labels.worker)
+            return References(votes, votes.sum(axis=1), lambda: shares_by_label)
 
         REFERENCES[name] = ReferenceRule(
-            _described(function, name), build, needs_gold=needs_gold, needs_features=needs_features, own_code=function
+            _description(function, name), build, needs_gold=needs_gold, needs_features=needs_features, own_code=function
         )
         return function
 
@@ -167,17 +185,20 @@ def register_strategy(name: str, *, effort: float = 0.0, cost: float = 0.0) -> D
     """
     STRATEGIES.check_name(name)
     part = f"strategy '{name}'"
-    require(not name.startswith(CONSTANT) and name != "mixed", f"{part}: that name is taken. Choose another.")
+    is_reserved = name.startswith(CONSTANT) or name == "mixed"
+    require(not is_reserved, f"{part}: that name is taken. Choose another.")
     require(0 <= effort < math.inf and 0 <= cost < math.inf, f"{part}: effort and cost must be 0 or more.")
 
     def register(function: Function) -> Function:
         def work(desk: Desk) -> Work:
-            with _blamed_on(part):
-                chances = _rows(function(desk), len(desk.task), desk.classes, part)
+            with blamed_on(part):
+                chances = checked_weights(function(desk), len(desk.task), desk.classes, part)
             require(np.allclose(chances.sum(axis=1), 1), f"{part} gave chances that do not sum to 1 for some label.")
             return Work(chances, effort)
 
-        STRATEGIES[name] = Strategy(_described(function, name), work, cost=cost, own_code=function, settings=(effort,))
+        STRATEGIES[name] = Strategy(
+            _description(function, name), work, cost=cost, own_code=function, settings=(effort,)
+        )
         return function
 
     return register
@@ -195,9 +216,9 @@ def register_learner(name: str, estimator: Any) -> None:
     )
     learner = from_estimator(estimator)
 
-    def fit(data: Any) -> Any:
-        with _blamed_on(f"learner '{name}'"):
-            return learner.fit(data)
+    def fit(training_set: TrainingSet) -> Predictor:
+        with blamed_on(f"learner '{name}'"):
+            return learner.fit(training_set)
 
     LEARNERS[name] = replace(learner, fit=fit)
 
@@ -213,13 +234,15 @@ def register_rule(name: str) -> Decorator[Function]:
 
     def register(function: Function) -> Function:
         def choose(view: WorkerView, rng: np.random.Generator) -> Ints:
-            with _blamed_on(part):
+            with blamed_on(part):
                 chosen = np.broadcast_to(function(deepcopy(view), rng), len(view.current))
-                allowed = (chosen >= 0) & (view.choices[chosen] | (chosen == view.current))
+                is_open = view.choices[chosen]
+                stays = chosen == view.current
+                allowed = (chosen >= 0) & (is_open | stays)
             require(allowed.all(), f"{part} chose a strategy that is not open. See view.choices.")
             return chosen
 
-        RULES[name] = LearningRule(_described(function, name), choose, own_code=function)
+        RULES[name] = LearningRule(_description(function, name), choose, own_code=function)
         return function
 
     return register

@@ -36,10 +36,13 @@ from simulator.world.shortcut import KNOWN
 
 
 def key(default: Any, meaning: str, **bounds: Any) -> Any:
+    """A key of a scenario. `crowdeq init` writes its meaning as a comment, right after its default."""
     return Field(default, description=meaning, **bounds)
 
 
 class Section(BaseModel):
+    """A block of keys. An unknown key is refused, and no value is converted except as `values` allows."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -68,6 +71,8 @@ class TaskSettings(Section):
 
 
 class GroupSettings(Section):
+    """Workers who are alike. The section `workers` holds one group, or a list of them."""
+
     name: Text = key("all", "each group in a list needs its own")
     count: Whole = key(20, "workers in the group", ge=1)
     p_plus: Share | None = key(0.2, "two classes, with effort: Pr(sees negative | truth positive)")
@@ -88,6 +93,8 @@ class AssignmentSettings(Section):
 
 
 class PresetSettings(Section):
+    """The keys of a mechanism that a preset supplies."""
+
     reference: Annotated[str, one_of(REFERENCES)] = key(Preset.reference, ", ".join(REFERENCES))
     score: Annotated[str, one_of(SCORES)] = key(Preset.score, "how a report and its references become a score")
     orientation: Annotated[str, one_of(ORIENTATIONS)] = key(
@@ -97,11 +104,13 @@ class PresetSettings(Section):
     gold: Whole = key(Preset.gold, "tasks whose truth the principal knows, or an audit buys", ge=0)
 
 
-class _Choice(Section):
+class _PresetChoice(Section):
+    """This key has a class of its own only so that Pydantic lists it before the keys that it supplies."""
+
     preset: Text = key("liu_chen", "supplies the next five keys; crowdeq list shows the presets")
 
 
-class MechanismSettings(PresetSettings, _Choice):
+class MechanismSettings(PresetSettings, _PresetChoice):
     base: Number = key(0.0, "pay per label at a score of 0", ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)
     bonus: Amount = key(1.0, "pay per label for each unit of score")
     prior: Annotated[float | list[float] | Literal["estimate"] | None, BeforeValidator(believed_prior)] = key(
@@ -153,6 +162,8 @@ class OpponentSettings(Section):
 
 
 class Settings(Section):
+    """A whole scenario."""
+
     name: Text = key("scenario", "by default, the file's stem")
     seed: Whole = key(1, "fixes every random number", ge=0, lt=2**63)
     tasks: TaskSettings = TaskSettings()
@@ -178,6 +189,7 @@ class Settings(Section):
         return self.with_values(section, **missing)
 
 
+# The keys that each section takes. In `workers` and `presets`, they are those of each entry.
 SECTIONS: dict[str, type[Section]] = {
     "tasks": TaskSettings,
     "workers": GroupSettings,

@@ -57,7 +57,8 @@ def task_source(settings: Settings) -> TaskSource:
 def shares_from(prior: float | list[float]) -> Floats:
     """The share of each class, from a list of shares or from the chance that a task is positive."""
     if isinstance(prior, list):
-        return np.array([share / sum(prior) for share in prior])
+        shares: Floats = np.array(prior) / sum(prior)
+        return shares
     return np.array([1 - prior, prior])
 
 
@@ -71,7 +72,7 @@ def _gaussian_source(tasks: TaskSettings) -> GaussianTasks:
     if tasks.classes == 2 or tasks.is_set("prior"):
         prior = shares_from(tasks.prior)
     else:
-        prior = np.full(tasks.classes, 1 / tasks.classes)
+        prior = np.full(tasks.classes, 1 / tasks.classes)  # the default prior is for two classes only
     return _gaussian_tasks(tuple(prior.tolist()), tasks.features, tasks.predictability)
 
 

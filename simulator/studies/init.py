@@ -9,4 +9,5 @@ from simulator.store.new_files import write_new_files
 
 def init(path: str | PathLike[str] = "scenario.yaml") -> None:
     """Write a scenario to edit, with the defaults as comments. An existing file is refused."""
-    write_new_files(Path(path).parent, {Path(path).name: template()})
+    file = Path(path)
+    write_new_files(file.parent, {file.name: template()})

@@ -78,7 +78,7 @@ def test_a_bad_combination_or_a_failing_part_leaves_the_crowd_as_it_was():
     for moved, message in (({PRESET: "anchored", GOLD: 0}, "needs gold tasks"), ({PRESET: "picky"}, "ZeroDivision")):
         crowd.adjusted(moved)
         assert message in crowd.visit.problem
-        assert "--set" not in crowd.visit.problem
+        assert "overrides" not in crowd.visit.problem
         assert crowd.game is crowd.visit.scenario.game is crowd.visit.opened.game
         assert crowd.moment().number == 0
     assert crowd.adjusted({}).visit.problem is None

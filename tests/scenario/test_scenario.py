@@ -1,3 +1,4 @@
+import pickle
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import InputError, init, list_scenarios, load
+from simulator.scenario.errors import SettingError
+from simulator.scenario.for_pay import load_for_pay
 from simulator.scenario.grid import read_grid
 from simulator.scenario.schema import SECTIONS
 
@@ -114,6 +117,57 @@ def test_overrides_reach_all_groups_or_one():
     assert [(g.cost, g.count) for g in groups] == [(0.7, 5), (0.5, 10), (0.5, 9)]
     with pytest.raises(InputError, match=r"`overrides` workers\.cost: workers\.0\.cost: must be at least 0"):
         load("mixed_crowd", ["workers.cost=-1"])
+
+
+@pytest.mark.parametrize(
+    ("text", "overrides", "place"),
+    [
+        ("workers: {count: 3}\nassignment:\n  copies: 4\n", [], "mine.yaml, line 3"),
+        ("assignment:\n  copies: 2\n", ["assignment.copies=40"], "mine.yaml, `overrides` assignment.copies"),
+        ("seed: 2\nmechanism:\n  preset: audited\n  score: balanced\n", [], "mine.yaml, line 4"),
+    ],
+)
+def test_an_error_keeps_its_place_key_and_problem_apart_even_through_a_pickle(text, overrides, place):
+    Path("mine.yaml").write_text(text)
+    with pytest.raises(SettingError) as raised:
+        load("mine.yaml", overrides)
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert error.place == place
+    assert error.args == raised.value.args == (f"{place}: {error.key}: {error.problem}",)
+
+
+def test_a_key_at_its_default_is_blamed_at_a_related_key_or_else_at_its_section():
+    Path("mine.yaml").write_text("seed: 2\ntasks:\n  count: 50\n")
+    scenario = load("mine.yaml")
+    assert (
+        str(scenario.refuse("tasks.classes", "no.", "tasks.prior", "seed")) == "mine.yaml, line 1: tasks.classes: no."
+    )
+    assert str(scenario.refuse("tasks.classes", "no.")) == "mine.yaml, line 2: tasks.classes: no."
+    assert str(scenario.refuse("dynamics.rounds", "no.")) == "mine.yaml: dynamics.rounds: no."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "--set", "tasks.prior"], "--set tasks.prior: write KEY=VALUE, such as --set tasks.prior=0.7."),
+        (["run", "--set", "tasks.count=0"], "baseline, --set tasks.count: tasks.count: must be at least 1"),
+        (["compare", "--mechanisms", "dg31"], "baseline, --mechanisms mechanism.preset: mechanism.preset: 'dg31'"),
+        (["sweep", "--vary", "seed=1,1"], "--vary seed: a value is repeated."),
+        (["sweep"], "Nothing to vary. Add --vary KEY=a,b,c, or a sweep: block"),
+    ],
+)
+def test_the_command_line_names_the_flag_that_set_a_key(crowdeq, arguments, message):
+    command, *flags = arguments
+    assert message in " ".join(crowdeq(command, "baseline", *flags).err.split())
+
+
+def test_pay_reads_a_scenario_without_its_world_and_keeps_only_the_keys_that_bear_on_pay():
+    Path("mine.yaml").write_text("tasks: {source: gone.csv}\nmechanism: {preset: dg13}\n")
+    scenario = load_for_pay("mine.yaml", ["seed=7"])
+    assert scenario.settings.mechanism.score == "dasgupta_ghosh"
+    assert scenario.to_yaml("job") == "name: job\nseed: 7\nmechanism:\n  preset: dg13\n"
+    with pytest.raises(InputError, match=r"mine\.yaml, `overrides` mechanism\.correction: .*true rates are unknown"):
+        load_for_pay("mine.yaml", ["mechanism.correction=oracle"])
 
 
 def test_a_preset_from_outside_drops_the_files_keys_but_not_those_of_set():
