@@ -1,4 +1,4 @@
-"""One batch against refitting per worker, how a batch scales, and what pricing deviations saves."""
+"""One batch against refitting for each worker, how a batch scales, and what pricing deviations saves."""
 
 import resource
 import tracemalloc
@@ -16,73 +16,108 @@ from simulator.market.game import Game
 from simulator.world.tasks import standardise
 
 HAS_ALPHA = "alpha" in LogisticRegression().get_params()  # scikit-learn 1.10 renamed the penalty
+BATCHES = 10  # One small batch is too quick to time well, so this many are timed together.
 
 
-def sized(workers: int, tasks: int, classes: int = 2) -> Game:
+def game_of_size(workers: int, tasks: int, classes: int = 2) -> Game:
     sizes = {"workers.count": workers, "tasks": {"count": tasks, "features": 10, "classes": classes}}
     return load("baseline", sizes).game
 
 
-def priced(market: Any, *key: int) -> Floats:
+def play_and_price(market: Any, number: int) -> Floats:
     """Draw the tasks, run the agents, estimate, train and price every deviation."""
-    return market.price(market.batch(*key)).mean
+    return market.price(market.batch(number)).mean
+
+
+def play_and_price_several(market: Any) -> list[Floats]:
+    return [play_and_price(market, number) for number in range(BATCHES)]
+
+
+def classifier(penalty: float, examples: int) -> LogisticRegression:
+    """Make scikit-learn's classifier, with this penalty on the mean loss."""
+    if HAS_ALPHA:
+        return LogisticRegression(alpha=penalty)
+    return LogisticRegression(C=1 / penalty / examples)
 
 
 def against_refitting(classes: int, repeats: int) -> None:
-    with open_market(sized(100, 10_000, classes)) as market:
+    """Time a whole batch against fitting scikit-learn once for each worker, on the other workers' labels."""
+    with open_market(game_of_size(100, 10_000, classes)) as market:
         batch = market.batch(0)
         labels = batch.labels
-        rows = standardise(batch.tasks.features).T[labels.task]
+        features = standardise(batch.tasks.features).T[labels.task]
+
         # Selecting each worker's others is left out of scikit-learn's time.
-        sets = [(rows[labels.worker != w], labels.value[labels.worker != w]) for w in range(100)]
+        training_sets = []
+        for worker in range(labels.workers):
+            others = labels.worker != worker
+            training_sets.append((features[others], labels.value[others]))
 
         # With many classes, each has weights of its own, and our penalty on them is twice as large.
         penalty = 0.01 if classes == 2 else 0.02
 
         def refit() -> None:
-            for features, answers in sets:
-                LogisticRegression(**({"alpha": penalty} if HAS_ALPHA else {"C": 1 / penalty / len(answers)})).fit(
-                    features, answers
-                )
+            for inputs, answers in training_sets:
+                classifier(penalty, len(answers)).fit(inputs, answers)
 
-        ours, theirs = interleaved([lambda: [priced(market, number) for number in range(10)], refit], repeats)
-    print(f"{classes} classes: {ours * 100:.1f} ms. Refitting: {theirs * 1000:.0f} ms. Ratio {10 * theirs / ours:.1f}.")
+        several_batches, refitting = interleaved([lambda: play_and_price_several(market), refit], repeats)
+    one_batch = several_batches / BATCHES
+    print(
+        f"{classes} classes: {one_batch * 1000:.1f} ms. Refitting: {refitting * 1000:.0f} ms. "
+        f"Ratio {refitting / one_batch:.1f}."
+    )
+
+
+def peak_memory(market: Any) -> int:
+    tracemalloc.start()
+    play_and_price(market, 0)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 def scaling() -> None:
-    small, large = (sized(workers, 100 * workers) for workers in (100, 1000))
-    with open_market(small) as few, open_market(large) as many:
-        peaks = []
-        for market in (few, many):
-            tracemalloc.start()
-            priced(market, 0)
-            peaks.append(tracemalloc.get_traced_memory()[1])
-            tracemalloc.stop()
-        times = interleaved([lambda: [priced(few, number) for number in range(10)], lambda: priced(many, 1)], 9)
-    print(f"Ten times the size: {10 * times[1] / times[0]:.1f} times the time, {peaks[1] / peaks[0]:.1f} the memory.")
+    with open_market(game_of_size(100, 10_000)) as small, open_market(game_of_size(1000, 100_000)) as large:
+        small_memory = peak_memory(small)
+        large_memory = peak_memory(large)
+        calls = [lambda: play_and_price_several(small), lambda: play_and_price(large, 1)]
+        several_small, one_large = interleaved(calls, 9)
+    time_ratio = one_large / (several_small / BATCHES)
+    print(f"Ten times the size: {time_ratio:.1f} times the time, {large_memory / small_memory:.1f} the memory.")
 
 
 def a_million_labels() -> None:
-    with open_market(sized(10_000, 833_334)) as market:
-        (time,) = interleaved([lambda: priced(market, 0)], 1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"A million labels and 10,000 workers: {time:.1f} s, and {peak:.2f} GB for the whole process.")
+    with open_market(game_of_size(10_000, 833_334)) as market:
+        (seconds,) = interleaved([lambda: play_and_price(market, 0)], 1)
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"A million labels and 10,000 workers: {seconds:.1f} s, and {gigabytes:.2f} GB for the whole process.")
 
 
 def batches_saved(count: int = 400) -> None:
-    """Batches for one standard error on every gain: priced together, or one deviator in batches of its own."""
+    """Compare the batches needed for one standard error on every gain: all priced together, or each played apart."""
     with open_market(load("baseline").game) as market:
-        batches = (market.batch(number) for number in range(count))
-        means, staying = zip(*((market.price(b).mean.mean(axis=0), b.earned.mean()) for b in batches), strict=True)
-        deviations = market.game.deviations[1:]
-        together = np.var(np.array(means)[:, 1 : 1 + len(deviations)] - np.array(means)[:, [0]], axis=0).max()
-        apart = []
+        game = market.game
+        deviations = [name for name in game.deviations if name != "effort"]
+
+        gains = []
+        effort_scores = []
+        for number in range(count):
+            batch = market.batch(number)
+            scores = dict(zip(game.names, market.price(batch).mean.mean(axis=0), strict=True))
+            gains.append([scores[name] - scores["effort"] for name in deviations])
+            effort_scores.append(batch.earned.mean())
+        variance_together = np.var(gains, axis=0).max()
+
+        variances_apart = []
         for key, deviation in enumerate(deviations, 1):
             market.seated[0].strategy = deviation
-            apart.append(np.var([market.batch(key, number).earned[0] for number in range(count)]))
-    # The best split of batches between the shared all-effort runs and the deviations' own.
-    needed = (np.sqrt(sum(apart)) + np.sqrt(np.var(staying))) ** 2
-    print(f"Playing each deviation in its own batches needs {needed / together:.0f} times the batches.")
+            variances_apart.append(np.var([market.batch(key, number).earned[0] for number in range(count)]))
+
+    # This is the variance at the best split of batches between the shared all-effort runs and the deviations' own.
+    variance_apart = (np.sqrt(sum(variances_apart)) + np.sqrt(np.var(effort_scores))) ** 2
+    print(
+        f"Playing each deviation in its own batches needs {variance_apart / variance_together:.0f} times the batches."
+    )
 
 
 if __name__ == "__main__":

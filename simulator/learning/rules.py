@@ -1,4 +1,7 @@
-"""Each rule maps what workers know to their next strategies. Arrays have a row per revising worker."""
+"""The rules by which a worker chooses the next strategy, from what the rounds so far have shown.
+
+To add a rule, write a function like `best_response` and give it an entry in `RULES`. `Worker.revise` calls it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,70 +11,88 @@ import numpy as np
 from simulator.arrays import TIE, Bools, Floats, Ints
 from simulator.registry import Part, Registry
 
+# The share of `hedge`'s first weights that is spread evenly. A strategy with no weight could never be drawn, however
+# well it paid, and a large share would wipe out the start.
+_EVEN_SHARE = 0.05
+
 
 @dataclass(frozen=True)
 class WorkerView:
-    """Strategies are numbered. `current`, `utility`, `total` and `choices` are open to a user's own rule."""
+    """What revising workers know. A strategy is a number here, and `worker` runs over those who are revising.
 
-    current: Ints
-    utility: Floats  # [worker, strategy] in this round, against the others' current strategies
-    total: Floats  # the same, summed over all rounds so far
-    choices: Bools  # the strategies that a worker may move to
-    start: Floats  # the crowd's first mix
-    tolerance: Floats | float
-    rate: float
-    crowd: Ints  # what each worker in the crowd plays
-    crowd_utility: Floats  # and earns by it
+    A user's own rule may rely on `current`, `utility`, `total` and `choices`.
+    """
+
+    current: Ints  # [worker]: the strategy that each plays
+    utility: Floats  # [worker, strategy]: in the last round, against the strategies that the others played
+    total: Floats  # [worker, strategy]: utility summed over all rounds so far
+    choices: Bools  # [strategy]: whether a worker may move to it
+    start: Floats  # [strategy]: the mix that the crowd began from
+    tolerance: Floats | float  # the gain that is too small to switch for
+    rate: float  # how strongly `hedge` and `imitation` respond to utility
+    crowd: Ints  # the strategy of every worker in the crowd, revising or not
+    crowd_utility: Floats  # the utility that each of those workers had by it
 
     @property
     def own_utility(self) -> Floats:
-        return np.take_along_axis(self.utility, self.current[:, None], axis=1)[:, 0]
-
-    def open_to_choose(self, values: Floats) -> Floats:
-        return np.where(self.choices, values, -np.inf)
+        """Each revising worker's utility by their current strategy."""
+        return self.utility[np.arange(len(self.current)), self.current]
 
     def tempted(self) -> Bools:
-        """Who would gain more than the tolerance by switching."""
-        gain = self.open_to_choose(self.utility).max(axis=1) - self.own_utility
-        return np.asarray(gain > self.tolerance + TIE)
+        """Say which revising workers would gain more than the tolerance by switching."""
+        return would_gain(self.utility, self.current, self.choices, self.tolerance)
 
 
-def _any_best(values: Floats, rng: np.random.Generator) -> Ints:
-    tied = values >= values.max(axis=1, keepdims=True) - TIE
-    return np.asarray(np.where(tied, rng.random(values.shape), -1).argmax(axis=1))
+def would_gain(utility: Floats, current: Ints, choices: Bools, tolerance: Floats | float) -> Bools:
+    """Say for each row of utility [worker, strategy] whether a choice beats `current` by more than the tolerance."""
+    best_utility = utility[:, choices].max(axis=1)
+    own_utility = utility[np.arange(len(current)), current]
+    return np.asarray(best_utility - own_utility > tolerance + TIE)
 
 
 def best_response(view: WorkerView, rng: np.random.Generator) -> Ints:
-    """Take the best strategy, if it gains more than the tolerance."""
-    best = _any_best(view.open_to_choose(view.utility), rng)
+    """Take the best strategy of the last round, if it gains more than the tolerance."""
+    best = _best_choice(view.utility, view.choices, rng)
     return np.where(view.tempted(), best, view.current)
 
 
 def fictitious_play(view: WorkerView, rng: np.random.Generator) -> Ints:
-    """Take the best by total utility so far."""
-    return _any_best(view.open_to_choose(view.total), rng)
+    """Take the strategy with the highest total utility so far."""
+    return _best_choice(view.total, view.choices, rng)
 
 
 def hedge(view: WorkerView, rng: np.random.Generator) -> Ints:
     """Draw a strategy with weights (0.95·start + 0.05·uniform) × exp(rate × total utility)."""
-    first = 0.95 * view.start + 0.05 * view.choices / view.choices.sum()
-    log_weights = np.log(first, out=np.full(len(first), -np.inf), where=first > 0)
-    # The largest of log-weights plus Gumbel noise is such a draw, and cannot overflow.
-    noisy = log_weights + view.rate * view.total + rng.gumbel(size=view.total.shape)
-    return np.asarray(noisy.argmax(axis=1))
+    first_weights = (1 - _EVEN_SHARE) * view.start + _EVEN_SHARE * view.choices / view.choices.sum()
+    with np.errstate(divide="ignore"):
+        log_weights = np.log(first_weights) + view.rate * view.total
+    # Taking the largest log-weight after adding Gumbel noise is a draw by the weights, and it cannot overflow.
+    noise = rng.gumbel(size=view.total.shape)
+    return np.asarray((log_weights + noise).argmax(axis=1))
 
 
 def imitation(view: WorkerView, rng: np.random.Generator) -> Ints:
-    """Copy a random worker, with probability rate × that worker's lead in utility."""
-    model = rng.integers(len(view.crowd), size=len(view.current))
-    lead = view.crowd_utility[model] - view.own_utility
-    return np.where(rng.random(len(model)) < view.rate * lead, view.crowd[model], view.current)
+    """Look at a random worker, and copy their strategy with probability rate × their lead in utility."""
+    revisers = len(view.current)
+    observed = rng.integers(len(view.crowd), size=revisers)
+    lead = view.crowd_utility[observed] - view.own_utility
+    copies = rng.random(revisers) < view.rate * lead
+    return np.where(copies, view.crowd[observed], view.current)
+
+
+def _best_choice(values: Floats, choices: Bools, rng: np.random.Generator) -> Ints:
+    """Find each worker's best choice by these values [worker, strategy], and break ties at random."""
+    values = np.where(choices, values, -np.inf)
+    is_best = values >= values.max(axis=1, keepdims=True) - TIE
+    lots = np.where(is_best, rng.random(values.shape), -1)
+    return np.asarray(lots.argmax(axis=1))
 
 
 @dataclass(frozen=True)
 class LearningRule(Part):
-    choose: Callable[[WorkerView, np.random.Generator], Ints]
-    rests: bool = False  # neither memory nor chance moves a worker who has no reason to move
+    choose: Callable[[WorkerView, np.random.Generator], Ints]  # gives each revising worker's next strategy
+    # Whether a worker who cannot gain always stays, so that a run may stop early once nobody can gain.
+    rests: bool = False
 
 
 RULES = Registry(

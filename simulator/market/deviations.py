@@ -10,58 +10,140 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.market.batch import Batch
+from simulator.market.dealt import DealtTasks
 from simulator.mechanism.scorer import LabelScorer, WorkerScorer
+from simulator.world.strategies import Strategy
 
-_SAMPLED = 20  # workers of a role who stand for it, where each must be priced apart
-Replay = Callable[[Ints], Floats]  # from all reports [L] to the scores that they would be settled at [W]
+# Where each worker must be priced apart, this many stand for their role. More would trade time for less noise.
+_SAMPLED_WORKERS = 20
+
+# Scores the batch again from the start: from all the reports [L] to each worker's score [W].
+Replay = Callable[[Ints], Floats]
 
 
 @dataclass(frozen=True)
 class Deviations:
-    """Arrays are [W, S]."""
+    """Each worker's score by each strategy [W, S], while the other workers keep to theirs."""
 
-    mean: Floats  # with as much of the worker's own luck averaged out as can be
-    drawn: Floats | None  # with that luck left in, where workers mind risk
+    mean: Floats  # with as much as possible of the worker's own luck in seeing averaged out
+    drawn: Floats | None  # with that luck left in; None unless some workers mind risk
 
 
-def price(batch: Batch, replay: Replay) -> Deviations:
-    job, scorer, game = batch.job, batch.assessment.scorer, batch.job.game
-    strategies, contract = game.strategies.values(), game.contract
-    if isinstance(scorer, WorkerScorer) and game.mechanism.score.compares(game.world.classes, len(job.group)):
-        mean, drawn = _one_at_a_time(batch, scorer, replay)
+def price_deviations(batch: Batch, replay: Replay) -> Deviations:
+    game = batch.dealt.game
+    scorer = batch.assessment.scorer
+    if isinstance(scorer, LabelScorer):
+        deviations = _price_by_label(batch, scorer)
+    elif game.mechanism.score.compares(game.world.classes, batch.labels.workers):
+        deviations = _price_one_at_a_time(batch, scorer, replay)
     else:
-        mean = drawn = np.empty(0)
-        if isinstance(scorer, WorkerScorer) or contract.clipped or game.minds_risk:
-            raw = np.array([scorer.scores(job.reports(strategy, batch.relabelling)) for strategy in strategies]).T
-            mean = drawn = contract.counted(raw)
-        if isinstance(scorer, LabelScorer):
-            prices = np.array([job.expected(strategy, batch.relabelling, scorer.by_report) for strategy in strategies])
-            # The score's mean is exact, so only what clipping adds is left to chance.
-            mean = job.by_worker(prices) * scorer.weight[:, None] + (drawn - raw if drawn.size else 0)
-    few, instead = batch.settlement.few[:, None], batch.earned[:, None]
-    return Deviations(np.where(few, instead, mean), np.where(few, instead, drawn) if game.minds_risk else None)
+        drawn = game.contract.counted(_drawn_scores(batch))
+        deviations = Deviations(mean=drawn, drawn=drawn)
+
+    # A worker with too few scored labels gets what the contract says, whatever they report.
+    has_few_labels = batch.settlement.few[:, None]
+    settled_score = batch.earned[:, None]
+    mean = np.where(has_few_labels, settled_score, deviations.mean)
+    if deviations.drawn is None or not game.minds_risk:
+        return Deviations(mean, drawn=None)
+    return Deviations(mean, drawn=np.where(has_few_labels, settled_score, deviations.drawn))
 
 
-def _one_at_a_time(batch: Batch, scorer: WorkerScorer, replay: Replay) -> tuple[Floats, Floats]:
-    """For a score that compares workers.
+def _price_by_label(batch: Batch, scorer: LabelScorer) -> Deviations:
+    """Price a score that is a mean over labels. Its expected value is exact: the sum of chances times prices."""
+    dealt = batch.dealt
+    game = dealt.game
+    by_label = [
+        expected_prices(dealt, strategy, batch.relabelling, scorer.by_report) for strategy in game.strategies.values()
+    ]
+    expected = _sum_by_worker(dealt, np.array(by_label)) * scorer.weight[:, None]
+    if not game.contract.clipped and not game.minds_risk:
+        return Deviations(expected, drawn=None)
+
+    # Clipping is not linear in the score, so what it adds has to be measured on reports that were really drawn.
+    unclipped = _drawn_scores(batch)
+    drawn = game.contract.counted(unclipped)
+    return Deviations(expected + (drawn - unclipped), drawn)
+
+
+def _drawn_scores(batch: Batch) -> Floats:
+    """Return each worker's score [W, S] for the reports that each strategy would really have made in this batch."""
+    scores = []
+    for strategy in batch.dealt.game.strategies.values():
+        reports = reports_by(batch.dealt, strategy, batch.relabelling)
+        scores.append(batch.assessment.scorer.scores(reports))
+    return np.array(scores).T
+
+
+def _price_one_at_a_time(batch: Batch, scorer: WorkerScorer, replay: Replay) -> Deviations:
+    """Price a score that compares workers, such as a ranking, under which they cannot all deviate at once.
 
     Each sampled worker deviates while the others' counts stay as they were. A deviator also moves the others'
-    references, so one of each role is replayed in full, and the difference corrects the rest.
+    references, so one worker of each role is replayed in full, and the difference corrects the rest of the role.
     """
-    job, actual, counted = batch.job, scorer.counts(batch.labels.value), batch.job.game.contract.counted
-    role = job.group * len(job.game.strategies) + batch.plays
-    mean, drawn = np.empty((2, len(role), len(job.game.strategies)))
-    for column, strategy in enumerate(job.game.strategies.values()):
-        reports = job.reports(strategy, batch.relabelling)
-        deviating = scorer.counts(reports)
-        for members in (np.flatnonzero(role == value) for value in np.unique(role)):
-            alone, first = [], members[0]
-            for seat in members[:_SAMPLED]:
-                counts = actual.copy()
-                counts[seat] = deviating[seat]
-                alone.append(counted(scorer.scores_of(counts))[seat])
-            mean[members, column] = drawn[members, column] = np.resize(alone, len(members))
-            if batch.plays[first] != column and not batch.settlement.few[first]:
-                changed = np.where(batch.labels.worker == first, reports, batch.labels.value)
-                mean[members, column] += replay(changed)[first] - alone[0]
-    return mean, drawn
+    game = batch.dealt.game
+    actual_counts = scorer.counts(batch.labels.value)
+
+    def score_alone(worker: int, deviating_counts: Floats) -> float:
+        counts = actual_counts.copy()
+        counts[worker] = deviating_counts[worker]
+        return float(game.contract.counted(scorer.scores_of(counts))[worker])
+
+    roles = _members_of_roles(batch)
+    drawn = np.empty((batch.labels.workers, len(game.strategies)))
+    correction = np.zeros_like(drawn)
+    for column, strategy in enumerate(game.strategies.values()):
+        reports = reports_by(batch.dealt, strategy, batch.relabelling)
+        deviating_counts = scorer.counts(reports)
+        for members in roles:
+            scores = [score_alone(worker, deviating_counts) for worker in members[:_SAMPLED_WORKERS]]
+            drawn[members, column] = np.resize(scores, len(members))
+            replayed = members[0]
+            if batch.plays[replayed] != column and not batch.settlement.few[replayed]:
+                changed_reports = np.where(batch.labels.worker == replayed, reports, batch.labels.value)
+                correction[members, column] = replay(changed_reports)[replayed] - scores[0]
+    return Deviations(drawn + correction, drawn)
+
+
+def _members_of_roles(batch: Batch) -> list[Ints]:
+    """List the workers of each role. Workers share a role if they have the same group and the same strategy."""
+    role = batch.dealt.group * len(batch.dealt.game.strategies) + batch.plays
+    return [np.flatnonzero(role == value) for value in np.unique(role)]
+
+
+def reports_by(dealt: DealtTasks, strategy: Strategy, relabelling: Ints) -> Ints:
+    """Return the reports [L] that would be made if every worker played this strategy."""
+    reports = []
+    for desk, best_map in zip(dealt.desks, relabelling, strict=True):
+        reports.append(strategy.report(desk.seen_by(strategy.work), best_map))
+    return np.concatenate(reports)
+
+
+def expected_prices(dealt: DealtTasks, strategy: Strategy, relabelling: Ints, prices: Floats) -> Floats:
+    """Return the mean price [L] of each label under this strategy, given the price [L, K] of each report.
+
+    It is the sum over classes k of the chance of seeing k, times the price of what is reported on seeing k.
+    """
+    by_group = []
+    for desk, span, best_map in zip(dealt.desks, dealt.spans, relabelling, strict=True):
+        chances = desk.work_by(strategy.work).chances
+        price_on_seeing = prices[span].T  # [K, L]
+        if strategy.relabel is not None:
+            price_on_seeing = price_on_seeing.take(strategy.relabel(best_map), axis=0)
+        if chances.ndim == 1:
+            by_group.append(chances @ price_on_seeing)
+        else:
+            by_group.append(np.einsum("kl,kl->l", chances.T, price_on_seeing))
+    if len(by_group) == 1:
+        return by_group[0]  # Joining would only copy it.
+    return np.concatenate(by_group)
+
+
+def _sum_by_worker(dealt: DealtTasks, values: Floats) -> Floats:
+    """Add up values [S, L] over each worker's labels, giving [W, S]."""
+    # reduceat cannot sum an empty stretch, so workers without labels are left out of it.
+    busy_workers = dealt.load.nonzero()[0]
+    first_labels = (dealt.load.cumsum() - dealt.load)[busy_workers]
+    sums = np.zeros((len(dealt.load), len(values)))
+    sums[busy_workers] = np.add.reduceat(values, first_labels, axis=1).T
+    return sums

@@ -1,7 +1,10 @@
-"""The Mesa model. The equilibrium check, the dynamics and the live page all drive it."""
+"""The Mesa model. The equilibrium check, the dynamics and the live page all drive it.
 
-from dataclasses import dataclass, replace
-from functools import partial
+In a *batch*, the principal deals fresh tasks, the workers label them, and the principal scores the labels. In a
+*round*, a few batches show each worker what every strategy would earn them. Between rounds, some workers revise.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 from mesa.agent import Agent
@@ -9,149 +12,148 @@ from mesa.model import Model
 
 from simulator.arrays import Floats, Ints
 from simulator.errors import require
-from simulator.learning.rules import WorkerView
-from simulator.market import deviations, relabelling
-from simulator.market.batch import Batch, true_confusion
+from simulator.market import relabelling
+from simulator.market.batch import Batch
+from simulator.market.dealt import DealtTasks
+from simulator.market.deviations import Deviations, price_deviations
 from simulator.market.game import Game, Mix
-from simulator.market.job import Job
+from simulator.market.oracle import told_to_principal
 from simulator.market.principal import Principal
 from simulator.market.profile import Profile, whole_workers
-from simulator.market.risk import risk_premiums
+from simulator.market.rounds import Round, Sample, mean_utility, summarise_round
 from simulator.market.worker import Worker
 from simulator.world.labels import Labels
 from simulator.world.randomness import Purpose, stream
 
-
-@dataclass(frozen=True)
-class Round:
-    """What the crowd played and earned, before anyone revised."""
-
-    plays: Ints  # [W]
-    utility: Floats  # [W, S]: per label, had each worker alone played each strategy
-    pay: float
-    machine_accuracy: float
-    label_accuracy: float
-    settled: bool  # no free worker would gain more than the tolerance by switching
+__all__ = ["Market", "Round"]
 
 
 class Market(Model):
-    """Workers and a principal. Each `episode` of the dynamics has random numbers of its own."""
+    """One principal and a crowd of workers. Each `episode` of the dynamics has random numbers of its own."""
 
     def __init__(self, game: Game, episode: int = 0) -> None:
         super().__init__(rng=game.seed)
-        self.game, self.episode = game, episode
+        self.game = game
+        self.episode = episode
+        self._seated: list[Worker] | None = None
         self.principal = Principal(self)
         for group in game.groups:
             for _ in range(group.count):
                 Worker(self, group.name)
-        self.relabelling: Ints = np.tile(relabelling.candidates(game)[0], (len(game.groups), 1))
         self.history: list[Round] = []
-        self._start: Floats = np.zeros(len(game.strategies))
+        self.start_shares: Floats = np.zeros(len(game.strategies))  # [S]: the mix that the dynamics began from
+        self.relabelling: Ints = relabelling.first_maps(game)  # [G, K]: the maps that `relabelled` reports by
+
+    # The dynamics
+
+    def step(self) -> None:
+        """Let a random share of the workers revise their strategies, and play the next round."""
+        rng = stream(self.game.seed, Purpose.REVISION, self.episode, len(self.history) - 1)
+        last_round = self.history[-1]
+        for worker in self._choose_revisers(rng):
+            worker.revise(last_round.plays, last_round.own_utility, rng)
+        self._play_round()
+
+    def _play_round(self) -> None:
+        """Play some fresh batches, and tell each worker what every strategy would have earned them."""
+        samples = [self._play_sample(number) for number in range(self.game.dynamics.samples)]
+        utility = mean_utility(self.game, self.seated, samples)  # [W, S]
+        for worker, own_utility in zip(self.seated, utility, strict=True):
+            worker.learn(own_utility)
+        self.history.append(summarise_round(self.game, self.seated, samples, utility))
+        if self.game.offers_relabelling:
+            self.relabelling = relabelling.best_maps(self.game, [sample.map_scores for sample in samples])
+
+    def _play_sample(self, number: int) -> Sample:
+        batch = self.batch(self.episode, len(self.history), number)
+        return Sample.of(batch, self.price(batch))
+
+    def _choose_revisers(self, rng: np.random.Generator) -> list[Worker]:
+        free_workers = self._free_workers()
+        # Rounding at random keeps the share right on average, however small the crowd.
+        count = int(self.game.dynamics.revise * len(free_workers) + rng.random())
+        return [free_workers[position] for position in rng.permutation(len(free_workers))[:count]]
+
+    # One batch
+
+    def batch(self, *key: int) -> Batch:
+        """Deal and play one batch. The same key always gives the same tasks and the same luck."""
+        return self.play(self.deal(*key))
+
+    def deal(self, *key: int) -> DealtTasks:
+        """Draw fresh tasks, and have the principal deal them to the workers."""
+        game = self.game
+        workers = len(self.seated)
+        require(
+            workers >= game.fewest_workers,
+            f"Only {workers} workers are left, and a batch needs {game.fewest_workers}. Add some.",
+        )
+        tasks = game.world.draw(game.seed, *key)
+        assignment = self.principal.assign(workers, stream(game.seed, Purpose.ASSIGNMENT, *key))
+        group = np.array([worker.group_index for worker in self.seated])
+        return DealtTasks(game, key, tasks, assignment, group)
+
+    def play(self, dealt: DealtTasks, labels: Labels | None = None) -> Batch:
+        """Have the workers label their tasks, unless `labels` are given, and have the principal score them."""
+        if labels is None:
+            labels = self.collect_labels(dealt)
+        plays = np.array([worker.strategy_index for worker in self.seated])
+        folds = dealt.folds(labels)
+        true_confusion = told_to_principal(dealt, plays, self.relabelling, folds)  # None, except in an experiment
+        assessment = self.principal.assess(labels, folds, dealt.known, dealt.principals_luck, true_confusion)
+        settlement = self.principal.settle(labels, assessment)
+        return Batch(dealt, plays, self.relabelling, labels, assessment, settlement)
+
+    def collect_labels(self, dealt: DealtTasks) -> Labels:
+        reports = [worker.label(tasks) for worker, tasks in zip(self.seated, dealt.own_tasks, strict=True)]
+        return dealt.labelled(np.concatenate(reports))
+
+    def price(self, batch: Batch) -> Deviations:
+        """Work out what each worker would have scored in this batch by each strategy."""
+
+        def replay(reports: Ints) -> Floats:
+            return self.play(batch.dealt, replace(batch.labels, value=reports)).earned
+
+        return price_deviations(batch, replay)
+
+    # Who is here, and what they play
+
+    def begin(self, start: Mix) -> None:
+        """Give these shares of strategies to the free workers at random, and play round 0."""
+        names = self.game.names
+        free_workers = self._free_workers()
+        self.start_shares = self.game.shares(start)
+        strategies = np.repeat(range(len(names)), whole_workers(self.start_shares, len(free_workers)))
+        order = stream(self.game.seed, Purpose.SEATING, self.episode).permutation(len(free_workers))
+        for position, strategy in zip(order, strategies, strict=True):
+            free_workers[position].strategy = names[strategy]
+        self._play_round()
+
+    def seat(self, profile: Profile | str) -> None:
+        """Have the workers play this profile, or the one in which every free worker plays the named strategy."""
+        if isinstance(profile, str):
+            profile = self.game.profile(profile)
+        names = self.game.names
+        strategies = profile.roles.strategy.repeat(profile.roles.size).tolist()
+        for worker, strategy in zip(self.seated, strategies, strict=True):
+            worker.strategy = names[strategy]
+
+    @property
+    def seated(self) -> list[Worker]:
+        """The workers, in order of group. A worker's *seat* in this list is their index in every array [W]."""
+        if self._seated is None:
+            workers = [agent for agent in self.agents if isinstance(agent, Worker)]
+            self._seated = sorted(workers, key=lambda worker: worker.group_index)
+        return self._seated
+
+    def _free_workers(self) -> list[Worker]:
+        return [worker for worker in self.seated if worker.is_free]
 
     def register_agent(self, agent: Agent) -> None:
+        """Mesa calls this when an agent joins, after which the seats must be numbered again."""
         super().register_agent(agent)
-        self._seated: list[Worker] | None = None
+        self._seated = None
 
     def deregister_agent(self, agent: Agent) -> None:
         super().deregister_agent(agent)
         self._seated = None
-
-    @property
-    def seated(self) -> list[Worker]:
-        """The workers who are here now, in order of group."""
-        if self._seated is None:
-            self._seated = sorted((a for a in self.agents if isinstance(a, Worker)), key=lambda w: w.group_index)
-        return self._seated
-
-    def seat(self, profile: Profile | str) -> None:
-        """Have the workers play this profile, role by role."""
-        _, strategy, size = (self.game.profile(profile) if isinstance(profile, str) else profile).roles
-        names = self.game.names
-        for worker, index in zip(self.seated, strategy.repeat(size).tolist(), strict=True):
-            worker.strategy = names[index]
-
-    def deal(self, *key: int) -> Job:
-        """Fresh tasks, dealt to the workers."""
-        game, group = self.game, np.array([worker.group_index for worker in self.seated])
-        least = max(game.world.redundancy.copies, 2)
-        require(len(group) >= least, f"Only {len(group)} workers are left, and a batch needs {least}. Add some.")
-        dealt = self.principal.assign(game.world.tasks, len(group), stream(game.seed, Purpose.ASSIGNMENT, *key))
-        return Job(game, key, game.world.draw(game.seed, *key), dealt, group)
-
-    def collect_labels(self, job: Job) -> Labels:
-        reports = np.concatenate([w.label(job, seat, self.relabelling) for seat, w in enumerate(self.seated)])
-        world = self.game.world
-        return Labels(job.dealt.task, job.dealt.worker, reports, world.tasks, len(job.group), world.classes)
-
-    def play(self, job: Job, labels: Labels | None = None) -> Batch:
-        """The workers label the job, and the principal settles it."""
-        labels, mechanism = labels or self.collect_labels(job), self.game.mechanism
-        plays, folds = np.array([w.strategy_index for w in self.seated]), job.folds(labels)
-        oracle = true_confusion(job, plays, self.relabelling, folds) if mechanism.correction == "oracle" else None
-        luck = partial(stream, self.game.seed, Purpose.MECHANISM, *job.key)
-        return Batch(
-            job, plays, self.relabelling, labels, *self.principal.settle(labels, folds, job.known, luck, oracle)
-        )
-
-    def batch(self, *key: int) -> Batch:
-        return self.play(self.deal(*key))
-
-    def price(self, batch: Batch) -> deviations.Deviations:
-        return deviations.price(
-            batch, lambda reports: self.play(batch.job, replace(batch.labels, value=reports)).earned
-        )
-
-    def begin(self, start: Mix) -> None:
-        """Deal these shares of strategies to the free workers at random, and play round 0."""
-        names, free = self.game.names, [worker for worker in self.seated if worker.is_free]
-        self._start = np.array([start.get(name, 0.0) for name in names])
-        order = stream(self.game.seed, Purpose.SEATING, self.episode).permutation(len(free))
-        for position, index in zip(
-            order, np.repeat(range(len(names)), whole_workers(self._start, len(free))), strict=True
-        ):
-            free[position].strategy = names[index]
-        self._play_round()
-
-    def step(self) -> None:
-        """A random share of the free workers revises, and the next round is played."""
-        free = [worker for worker in self.seated if worker.is_free]
-        rng = stream(self.game.seed, Purpose.REVISION, self.episode, len(self.history) - 1)
-        # Rounding at random keeps the share right on average, however small the crowd.
-        revising = int(self.game.dynamics.revise * len(free) + rng.random())
-        for position in rng.permutation(len(free))[:revising]:
-            free[position].revise(rng)
-        self._play_round()
-
-    def _play_round(self) -> None:
-        """Judge every strategy on fresh batches, and tell each worker what they would have earned."""
-        game, samples = self.game, self.game.dynamics.samples
-        scores, efforts, seen, worth, drawn = (np.zeros(()),) * 4 + ([],)
-        for sample in range(samples):
-            batch = self.batch(self.episode, len(self.history), sample)
-            priced, pay = self.price(batch), np.average(self.principal.pay(batch.earned), weights=batch.job.load)
-            scores, efforts = scores + priced.mean, efforts + batch.job.efforts
-            seen = seen + np.array([pay, batch.machine_accuracy, batch.label_accuracy])
-            drawn += [] if priced.drawn is None else [self.principal.pay(priced.drawn)]
-            if "relabelled" in game.strategies:
-                worth = worth + relabelling.worth(batch)
-        group, plays = batch.job.group, batch.plays
-        costs = efforts / samples * np.array([[g.cost] for g in game.groups])[group] + game.other_costs
-        utility = self.principal.pay(scores / samples) - costs
-        for index in np.unique(group) if drawn else ():
-            aversion = np.array(game.groups[index].risk_aversion * batch.job.load.mean())
-            utility[group == index] -= risk_premiums(np.array(drawn)[:, group == index].mT, aversion).mean(axis=0)
-        if worth.ndim:
-            self.relabelling = relabelling.best_maps(game, worth)
-        crowd = self._crowd_view(plays, utility, game.tolerances[group])
-        for worker, own in zip(self.seated, utility, strict=True):
-            worker.learn(own, crowd)
-        settled = not (crowd.tempted() & game.free[group]).any()
-        pay, machine_accuracy, label_accuracy = seen / samples
-        self.history.append(Round(plays, utility, pay, machine_accuracy, label_accuracy, settled))
-
-    def _crowd_view(self, plays: Ints, utility: Floats, tolerance: Floats) -> WorkerView:
-        game, bonus, rate = self.game, self.game.contract.bonus, self.game.dynamics.rate
-        if rate is None:
-            rate = 1 / max(bonus, 1e-12) if bonus else 1.0
-        choices, own = np.isin(game.names, game.deviations), utility[np.arange(len(plays)), plays]
-        return WorkerView(plays, utility, utility, choices, self._start, tolerance, rate, plays, own)

@@ -1,4 +1,4 @@
-"""The requester: deals the tasks, then estimates, trains, scores and pays."""
+"""The principal, who deals the tasks and scores the labels. A real job would call them the requester."""
 
 import numpy as np
 from mesa.agent import Agent
@@ -15,25 +15,28 @@ from simulator.world.randomness import Luck
 
 
 class Principal(Agent):
-    """Sees labels, features and gold: never a strategy, or any other truth."""
+    """Sees labels, features and gold, but never a worker's strategy or any other truth."""
 
-    # Blank, so that these can be asked of all of a model's agents at once.
+    # A worker's public attributes are blank here, so that a Mesa user can ask all of a model's agents for them.
     group = strategy = plays = utility = None
+
+    def assign(self, workers: int, rng: np.random.Generator) -> Assignment:
+        """Decide who labels which task. Some tasks go to several workers, whose agreement reveals the error rates."""
+        world = self._game.world
+        return world.redundancy.deal(world.tasks, workers, rng)
+
+    def assess(
+        self, labels: Labels, folds: Folds, known: Knowledge, luck: Luck, true_confusion: Floats | None
+    ) -> Assessment:
+        """Work out from the other workers' labels how each worker's reports will be scored."""
+        return assess(self._game.mechanism, labels, folds, known, luck, true_confusion)
+
+    def settle(self, labels: Labels, assessment: Assessment) -> Settlement:
+        """Score the reports that were really made, and apply the contract's terms to those scores."""
+        scores = assessment.scorer.scores(labels.value)
+        return self._game.contract.settle(assessment, scores)
 
     @property
     def _game(self) -> Game:
         game: Game = self.model.game
         return game
-
-    def assign(self, tasks: int, workers: int, rng: np.random.Generator) -> Assignment:
-        return self._game.world.redundancy.deal(tasks, workers, rng)
-
-    def settle(
-        self, labels: Labels, folds: Folds, known: Knowledge, luck: Luck, oracle: Floats | None
-    ) -> tuple[Assessment, Settlement]:
-        assessment = assess(self._game.mechanism, labels, folds, known, luck, oracle)
-        return assessment, self._game.contract.settle(assessment, assessment.scorer.scores(labels.value))
-
-    def pay(self, scores: Floats) -> Floats:
-        """Per label."""
-        return self._game.contract.pay(scores)

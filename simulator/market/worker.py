@@ -1,7 +1,4 @@
-"""A crowd worker: labels tasks by a strategy, and may revise it."""
-
-from dataclasses import replace
-from functools import lru_cache
+"""A crowd worker, who labels tasks by a strategy and may revise that strategy."""
 
 import numpy as np
 from mesa.agent import Agent
@@ -11,60 +8,101 @@ from simulator.arrays import Floats, Ints
 from simulator.errors import InputError, suggest
 from simulator.learning.rules import WorkerView
 from simulator.market.game import Game
-from simulator.market.job import Job
-
-
-@lru_cache(maxsize=1)  # a check gives every worker a strategy for every batch
-def _numbers(game: Game) -> dict[str, int]:
-    return {name: number for number, name in enumerate(game.strategies)}
+from simulator.world.desk import OwnTasks
 
 
 class Worker(Agent):
     """Joins `model` in one of its groups, by default the first. `group`, `strategy` and `utility` are public."""
 
     def __init__(self, model: Model, group: str | None = None, strategy: str | None = None) -> None:
-        game: Game = model.game
-        names = [known.name for known in game.groups]
-        if group not in (None, *names):
-            raise InputError(f"There is no group '{group}'. {suggest(group, names)}")
-        self.model, self.group_index = model, names.index(group or names[0])
-        self.group, fixed = names[self.group_index], game.groups[self.group_index].plays
-        self.strategy, self.is_free = strategy or fixed or "effort", fixed is None
-        self.utility: float | None = None  # per label, in the last round
-        self._total: Floats = np.zeros(len(game.strategies))
-        self._view: WorkerView | None = None
+        self.model = model
+        self.group_index = _group_index(self.game, group)
+        settings = self.game.groups[self.group_index]
+        self.group = settings.name
+        self.is_free = settings.plays is None  # a worker who is not free never revises
+        self.strategy = strategy or settings.plays or "effort"
+
+        # Utility is pay less cost, per label.
+        self.utility: float | None = None  # by the strategy played, in the last round
+        self._last_utility: Floats | None = None  # [S]: by each strategy, in the last round
+        self._total_utility: Floats = np.zeros(len(self.game.strategies))  # [S]: the same, summed over all rounds
+
+        # Mesa adds the agent to the model here. This comes last, so that a refused worker never joins.
         super().__init__(model)
+
+    def label(self, tasks: OwnTasks) -> Ints:
+        """Apply this worker's strategy to their own tasks, and return the class reported for each."""
+        strategy = self.game.strategies[self.strategy]
+        seen = strategy.perceive(tasks)
+        return strategy.report(seen, self.model.relabelling[self.group_index])
+
+    def learn(self, utility: Floats) -> None:
+        """Take in the utility [S] that each strategy would have brought this worker in the round just played."""
+        self.utility = float(utility[self.strategy_index])
+        self._last_utility = utility
+        self._total_utility = self._total_utility + utility
+
+    def revise(self, crowd: Ints, crowd_utility: Floats, rng: np.random.Generator) -> None:
+        """Choose the next strategy by the game's learning rule, which is one of those in `learning/rules.py`.
+
+        `crowd` and `crowd_utility` [W] are what every worker played and got in the last round, for rules that imitate.
+        """
+        if self._last_utility is None:
+            return  # A newcomer has nothing to go on yet.
+        # A rule takes a row for each revising worker, so this worker is its only row.
+        view = WorkerView(
+            current=np.array([self.strategy_index]),
+            utility=self._last_utility[np.newaxis],
+            total=self._total_utility[np.newaxis],
+            choices=self.game.choices,
+            start=self.model.start_shares,
+            tolerance=self.tolerance,
+            rate=self.game.learning_rate,
+            crowd=crowd,
+            crowd_utility=crowd_utility,
+        )
+        chosen = self.game.dynamics.rule.choose(view, rng)[0]
+        self.strategy = self.game.names[chosen]
+
+    def unlearn(self, utility: Floats) -> None:
+        """Take back what was learnt from a round, as when the live page plays it again under new settings."""
+        self._total_utility = self._total_utility - utility
+
+    @property
+    def game(self) -> Game:
+        game: Game = self.model.game
+        return game
+
+    @property
+    def cost(self) -> float:
+        """What effort on one label costs this worker."""
+        return self.game.groups[self.group_index].cost
+
+    @property
+    def tolerance(self) -> float:
+        """The gain in utility that is too small for this worker to switch for."""
+        return self.game.precision.tolerance * self.cost
 
     @property
     def strategy(self) -> str:
-        return self._name
+        """The name of the strategy that this worker plays. Setting it also sets `strategy_index`."""
+        return self._strategy
 
     @strategy.setter
     def strategy(self, name: str) -> None:
-        numbers = _numbers(self.model.game)
-        if name not in numbers:
-            raise InputError(f"'{name}' is no strategy here. {suggest(name, numbers)}")
-        self._name, self.strategy_index = name, numbers[name]
+        indices = self.game.strategy_indices
+        if name not in indices:
+            raise InputError(f"'{name}' is no strategy here. {suggest(name, indices)}")
+        self._strategy = name
+        self.strategy_index = indices[name]
 
-    plays = strategy  # as a scenario's groups call it
+    plays = strategy  # A scenario's groups use this word for their strategy.
 
-    def label(self, job: Job, seat: int, relabelling: Ints) -> Ints:
-        strategy, bounds = job.game.strategies[self._name], job.dealt.bounds
-        seen = job.seen(strategy)[bounds[seat] : bounds[seat + 1]]
-        return seen if strategy.relabel is None else strategy.relabel(relabelling[self.group_index])[seen]
 
-    def learn(self, utility: Floats, crowd: WorkerView) -> None:
-        """Take in what each strategy would have earned in this round, and what the crowd plays and earns."""
-        self.utility, self._total = float(utility[self.strategy_index]), self._total + utility
-        tolerance = self.model.game.precision.tolerance * self.model.game.groups[self.group_index].cost
-        self._view = replace(crowd, utility=utility[None], total=self._total[None], tolerance=tolerance)
-
-    def unlearn(self, utility: Floats) -> None:
-        """Take back a round that is played again."""
-        self._total -= utility  # in place, since the worker's view holds it too
-
-    def revise(self, rng: np.random.Generator) -> None:
-        """A newcomer has nothing to go on yet, and stays."""
-        if self._view is not None:
-            game, view = self.model.game, replace(self._view, current=np.array([self.strategy_index]))
-            self.strategy = game.names[game.dynamics.rule.choose(view, rng)[0]]
+def _group_index(game: Game, name: str | None) -> int:
+    if name is None:
+        return 0
+    names = [group.name for group in game.groups]
+    if name not in names:
+        raise InputError(f"There is no group '{name}'. {suggest(name, names)}")
+    return names.index(name)

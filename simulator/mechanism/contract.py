@@ -7,49 +7,73 @@ import numpy as np
 from simulator.arrays import Bools, Floats
 from simulator.mechanism.assess import Assessment
 
-# What a worker with too few scored labels gets; each completes "… your score is …".
+# What a worker with too few scored labels gets. Each text completes "… your score is …".
 FEW_LABELS = {"zero": "0", "mean": "the mean of the other workers' scores", "lowest": "the lowest possible"}
 
 
 @dataclass(frozen=True)
 class Settlement:
-    """Arrays are [W]."""
+    """The scores that the workers are paid for. Each array is [W]."""
 
-    score: Floats  # after clipping, and the rule for few labels
-    lowest: Floats
-    few: Bools
-    typical: Bools  # whose scores make the crowd's mean
+    score: Floats  # after clipping, and after the rule for workers with few labels
+    lowest: Floats  # the lowest score that the worker could have got
+    few: Bools  # whether the worker has too few scored labels for a score of their own
+    typical: Bools  # whether the worker's score counts toward the crowd's mean
 
     @property
     def points(self) -> Floats:
-        """What the bonus is paid on, per label. It is never negative."""
+        """How far each score is above its lowest value. A real job pays its bonus on this, which is never negative."""
         return self.score - self.lowest
 
 
 @dataclass(frozen=True)
 class Contract:
-    """Pay per label is base + bonus × score: a fixed part, base + bonus × lowest, and bonus × points."""
+    """The terms of pay:
+
+        pay per label = base + bonus × score
+
+    A real job cannot pay a negative bonus, so it states the same amount as a fixed pay of base + bonus × lowest, plus
+    bonus × (score − lowest).
+    """
 
     base: float = 0.0
     bonus: float = 1.0
-    clipped: bool = False  # a score below 0 counts as 0
-    min_labels: int = 1
-    few_labels: str = "zero"
+    clipped: bool = False  # whether a score below 0 counts as 0
+    min_labels: int = 1  # how many scored labels a worker needs for a score of their own
+    few_labels: str = "zero"  # what a worker with fewer gets: a key of FEW_LABELS
 
     def pay(self, scores: Floats) -> Floats:
+        """Return the pay per label for these settled scores."""
         return self.base + self.bonus * scores
 
+    def counted(self, scores: Floats) -> Floats:
+        """Return these scores as the contract counts them."""
+        return np.maximum(scores, 0) if self.clipped else scores
+
     def settle(self, assessment: Assessment, scores: Floats) -> Settlement:
-        """`scores` are the scorer's, for the reports that were made."""
-        scorable, few = assessment.scorable, assessment.scorable < self.min_labels
-        typical = next(group for group in (~few, scorable > 0, scorable >= 0) if group.any())
-        scores, lowest = self.counted(scores), self.counted(assessment.lowest)
+        """Apply the terms to the scores [W] that the assessment's scorer gave to the reports made."""
+        scores = self.counted(scores)
+        lowest = self.counted(assessment.lowest)
+        few = assessment.scorable < self.min_labels
+        typical = _typical_workers(few, assessment.scorable)
         if not few.any():
             return Settlement(scores, lowest, few, typical)
-        if self.few_labels == "mean":
-            lowest = np.where(few, lowest[typical].mean(), lowest)
-        instead = {"zero": 0.0, "mean": scores[typical].mean(), "lowest": lowest}[self.few_labels]
-        return Settlement(np.where(few, instead, scores), lowest, few, typical)
 
-    def counted(self, scores: Floats) -> Floats:
-        return np.maximum(scores, 0) if self.clipped else scores
+        if self.few_labels == "mean":
+            # The floor is the crowd's too, or such a worker could be owed negative points.
+            scores = np.where(few, scores[typical].mean(), scores)
+            lowest = np.where(few, lowest[typical].mean(), lowest)
+        elif self.few_labels == "lowest":
+            scores = np.where(few, lowest, scores)
+        else:
+            scores = np.where(few, 0.0, scores)
+        return Settlement(scores, lowest, few, typical)
+
+
+def _typical_workers(few: Bools, scored_labels: Floats) -> Bools:
+    """Choose the workers with enough scored labels. Failing that, choose those with any, and failing that, all."""
+    if not few.all():
+        return ~few
+    if scored_labels.any():
+        return scored_labels > 0
+    return np.ones_like(few)

@@ -10,50 +10,57 @@ from simulator.arrays import Floats, Ints, one_hot, pick, tally, totals
 
 @dataclass(frozen=True)
 class Labels:
-    """Flat arrays [L], simulated or real. A worker labels a task at most once. Of two classes, 1 is positive."""
+    """The L labels of a batch, simulated or real: `worker[i]` said that `task[i]` has the class `value[i]`.
 
-    task: Ints
-    worker: Ints
-    value: Ints
-    tasks: int
-    workers: int
-    classes: int = 2
+    Tasks, workers and classes are numbered from 0. Of two classes, 1 is positive. A worker labels a task at most once.
+    """
+
+    task: Ints  # [L]
+    worker: Ints  # [L]
+    value: Ints  # [L]
+    tasks: int  # T
+    workers: int  # W
+    classes: int = 2  # K
 
     @cached_property
     def counts(self) -> Floats:
-        """[T, K]"""
+        """How many workers gave each task each class [T, K]."""
         return tally((self.classes, self.tasks), self.value, self.task).T
 
     @cached_property
     def per_task(self) -> Floats:
+        """How many labels each task has [T]."""
         return np.asarray(self.counts.sum(axis=1))
 
     @cached_property
     def per_worker(self) -> Floats:
+        """How many labels each worker gave [W]."""
         return totals(self.worker, None, self.workers)
 
     @cached_property
     def one_hot(self) -> Floats:
-        """[L, K]"""
+        """A row for each label [L, K], with 1 at its class and 0 elsewhere."""
         return one_hot(self.value, self.classes)
 
     def peers(self, span: slice | Ints = slice(None)) -> Floats:
-        """[L, K]: what the other workers on each label's task said."""
-        return pick(self.counts, self.task[span]) - one_hot(self.value[span], self.classes)
+        """Count how many other workers gave each class to each label's task [L, K], for the labels in `span`."""
+        all_votes = pick(self.counts, self.task[span])
+        own_vote = one_hot(self.value[span], self.classes)
+        return all_votes - own_vote
 
 
 @dataclass(frozen=True)
 class Gold:
-    """The tasks whose truth the principal knows."""
+    """The tasks whose truth the principal knows: `task[i]` has the class `truth[i]`."""
 
     task: Ints
     truth: Ints
 
     def by_task(self, tasks: int) -> Ints:
-        """[T]: the truth, and −1 where it is not known."""
-        known = np.full(tasks, -1)
-        known[self.task] = self.truth
-        return known
+        """Return the truth of every task [T], with −1 where it is not known."""
+        truth = np.full(tasks, -1)
+        truth[self.task] = self.truth
+        return truth
 
 
 NO_GOLD = Gold(np.empty(0, dtype=int), np.empty(0, dtype=int))

@@ -14,26 +14,32 @@ from simulator.world.tasks import JointTasks, Tasks, TaskSource
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Workers who are alike. A confusion matrix has a row for how a task looks, and a column for what is seen."""
+    """Workers who are alike.
+
+    Entry [j, k] of a confusion matrix is the chance of seeing class k in a task that looks like class j.
+    """
 
     name: str
     count: int
-    confusion: Floats  # with effort
-    glance: Floats  # without it
-    guess: Floats  # [K]: how `uninformative` answers
+    confusion: Floats  # [K, K]: the confusion matrix with effort
+    glance: Floats  # [K, K]: the confusion matrix without effort
+    guess: Floats  # [K]: the chance of each report under the strategy `uninformative`
     cost: float  # of effort, per label
     risk_aversion: float = 0.0
-    plays: str | None = None  # a strategy that the group never leaves
+    plays: str | None = None  # a strategy that the group never leaves; None leaves its workers free to choose
 
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """Where the tasks come from, how they are dealt, and what else workers can use on them."""
+
     source: TaskSource
     tasks: int  # per batch
     redundancy: Redundancy
-    misleading: Floats | None = None  # [K, K]: from the truth to how a task looks to everyone
+    # [truth, looks]: the chance that a task looks like each class. It looks so to everyone, so workers err together.
+    misleading: Floats | None = None
     shortcut: Shortcut | None = None
-    opponents: Mapping[str, float] = field(default_factory=dict)  # further strategies, each with its one setting
+    opponents: Mapping[str, float] = field(default_factory=dict)  # further strategies on offer, each with its setting
 
     @property
     def classes(self) -> int:
@@ -44,11 +50,15 @@ class World:
         return not isinstance(self.source, JointTasks)
 
     def draw(self, seed: int, *key: int) -> Tasks:
+        """Draw the tasks of the batch that has this key."""
         tasks = self.source.draw(self.tasks, stream(seed, Purpose.TASKS, *key))
-        if self.shortcut and (accuracy := self.shortcut.hidden_accuracy) is not None:
+        if self.shortcut is not None and self.shortcut.hidden_accuracy is not None:
             rng = stream(seed, Purpose.SHORTCUT, *key)
-            tasks = replace(tasks, shortcut=with_random_errors(tasks.truth, accuracy, self.classes, rng))
+            model_answers = with_random_errors(tasks.truth, self.shortcut.hidden_accuracy, self.classes, rng)
+            tasks = replace(tasks, shortcut=model_answers)
         if self.misleading is not None:
             noise = stream(seed, Purpose.MISLEADING, *key).random(self.tasks)
-            tasks = replace(tasks, looks=np.tile(draw_classes(pick(self.misleading, tasks.truth), noise), (2, 1)))
+            looks_like = draw_classes(pick(self.misleading, tasks.truth), noise)
+            # A task looks the same to its first worker and to its other workers.
+            tasks = replace(tasks, looks=np.array([looks_like, looks_like]))
         return tasks

@@ -1,4 +1,9 @@
-"""What a worker can do with a task."""
+"""What a worker can do with a task.
+
+A strategy has two parts. Its way of working decides what the worker sees, and at what effort. Its relabelling decides
+what the worker reports for each class seen. To add a strategy, write the first part as a function from a `Desk` to
+`Work`, and give it an entry in `STRATEGIES`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,76 +12,140 @@ import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, draw_classes, likeliest, one_hot
 from simulator.registry import Part, Registry
-from simulator.world.desk import Desk
+from simulator.world.desk import Desk, Method, OwnTasks, Work
 from simulator.world.setting import Group, World
 from simulator.world.tasks import TWO_NAMES, standardise
 
-CONSTANT = "uninformative_"  # followed by a class's name
+__all__ = ["CONSTANT", "STRATEGIES", "Strategy", "Work", "next_class", "strategies_in"]
+
+CONSTANT = "uninformative_"  # With a class's name after it, this names the strategy that always reports that class.
+
+_ALL_EVEN = 1e-6  # Chances that are all this close together differ only by rounding.
+
+Condition = Callable[[World, Sequence[Group]], bool]
 
 
-@dataclass(frozen=True)
-class Work:
-    chances: Floats  # [L, K] or [K]: of arriving at each class
-    effort: Floats | float = 0.0  # [L] or one number: the share of the cost of effort that this takes
+def _always(world: World, groups: Sequence[Group]) -> bool:
+    return True
 
 
 @dataclass(frozen=True)
 class Strategy(Part):
-    work: Callable[[Desk], Work]
-    # From the group's best relabelling [K] to what is reported for each class arrived at; None reports it as it is.
+    work: Method
+    # Gives the report [K] for each class seen, from the group's best map [K]. None reports what is seen.
     relabel: Callable[[Ints], Ints] | None = None
     cost: float = 0.0  # per label, besides effort
-    uses_model: bool = False  # and so pays for it, where there is one
-    is_mix: bool = False  # a mix of others: a profile or a start, never a deviation
-    offered: Callable[[World, Sequence[Group]], object] = lambda world, groups: True
-    needs: str = ""  # what makes it offered
+    uses_model: bool = False  # whether it pays for the shortcut model's answers, in a world that has them
+    is_mix: bool = False  # A mix of other strategies may be a profile or a start, but nobody deviates to it.
+    offered: Condition = _always  # whether a game with this world and these groups has the strategy
+    needs: str = ""  # that condition in words, for a user who asks for a strategy that is not offered
+
+    def perceive(self, tasks: OwnTasks) -> Ints:
+        """Return the class that a worker sees in each of their tasks, by working in this strategy's way."""
+        return tasks.desk.seen_by(self.work)[tasks.start : tasks.stop]
+
+    def report(self, seen: Ints, best_map: Ints) -> Ints:
+        """Turn the classes seen into reports. `best_map` [K] is the map that the strategy `relabelled` uses."""
+        if self.relabel is None:
+            return seen
+        report_on_seeing = self.relabel(best_map)
+        return report_on_seeing[seen]
+
+
+# Ways of working
 
 
 def _look(desk: Desk) -> Work:
-    return Work(desk.look(), 1.0)
+    return Work(desk.look(), effort=1.0)
 
 
 def _glance(desk: Desk) -> Work:
     return Work(desk.glance())
 
 
-def _for_free(desk: Desk) -> Work:
-    """The model's answer or, where there is no model, a glance."""
-    return _glance(desk) if desk.model_answer is None else Work(one_hot(desk.model_answer, desk.classes))
+def _guess(desk: Desk) -> Work:
+    return Work(desk.group.guess)
+
+
+def _free_answer(desk: Desk) -> Work:
+    """Take the model's answer or, where there is no model, a glance."""
+    model_answer = desk.model_answer
+    if model_answer is None:
+        return _glance(desk)
+    return Work(one_hot(model_answer, desk.classes))
 
 
 def _look_where(chosen: Bools, desk: Desk, otherwise: Floats) -> Work:
-    return Work(np.where(chosen[:, None], desk.look(), otherwise), chosen.astype(float))
+    """Make the effort on the chosen labels [L], and answer the rest by the chances `otherwise` [L, K]."""
+    chances = np.where(chosen[:, None], desk.look(), otherwise)
+    return Work(chances, effort=chosen.astype(float))
 
 
 def _check_unsure(desk: Desk) -> Work:
+    """Look where the model is least sure, or at random tasks if it does not say how sure it is."""
     confidence = desk.luck if desk.tasks.confidence is None else desk.tasks.confidence[desk.task]
-    return _look_where(desk.lowest(confidence, desk.world.opponents["check_unsure"]), desk, _for_free(desk).chances)
+    unsure = desk.lowest_share(confidence, desk.world.opponents["check_unsure"])
+    return _look_where(unsure, desk, otherwise=_free_answer(desk).chances)
 
 
 def _self_trained(desk: Desk) -> Work:
-    studied = desk.lowest(desk.luck, desk.world.opponents["self_trained"])
-    rows = np.column_stack([standardise(desk.tasks.features).T[desk.task], np.ones(len(desk.task))])
-    seen, answers = one_hot(draw_classes(desk.look(), desk.noise), desk.classes), np.zeros(len(rows), dtype=int)
-    for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(desk.worker)) + 1):
-        x, y = rows[own[studied[own]]], seen[own[studied[own]]]
-        answers[own] = likeliest(rows[own] @ np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ y))
-    return _look_where(studied, desk, one_hot(answers, desk.classes))
+    """Each worker looks at a random share of their tasks, fits a line to what they saw, and lets it answer the rest."""
+    labels = len(desk.task)
+    studied = desk.lowest_share(desk.luck, desk.world.opponents["self_trained"])
+    seen = one_hot(draw_classes(desk.look(), desk.noise), desk.classes)
+    features = standardise(desk.tasks.features).T[desk.task]
+    inputs = np.column_stack([features, np.ones(labels)])
+
+    answers = np.zeros(labels, dtype=int)
+    where_worker_changes = np.flatnonzero(np.diff(desk.worker)) + 1
+    for own_labels in np.split(np.arange(labels), where_worker_changes):
+        examples = own_labels[studied[own_labels]]
+        weights = _ridge_weights(inputs[examples], seen[examples])
+        answers[own_labels] = likeliest(inputs[own_labels] @ weights)
+    return _look_where(studied, desk, otherwise=one_hot(answers, desk.classes))
+
+
+def _ridge_weights(inputs: Floats, targets: Floats) -> Floats:
+    """Return W = (XᵀX + I)⁻¹XᵀY, which minimises ‖XW − Y‖² + ‖W‖² for inputs X [N, D] and targets Y [N, K]."""
+    penalty = np.eye(inputs.shape[1])
+    return np.asarray(np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ targets), dtype=float)
 
 
 def _spot_gold(desk: Desk) -> Work:
-    return _look_where(desk.is_gold & (desk.luck < desk.world.opponents["spot_gold"]), desk, _for_free(desk).chances)
+    """Recognise each gold task with some chance, and look only at those."""
+    recognised = desk.is_gold & (desk.luck < desk.world.opponents["spot_gold"])
+    return _look_where(recognised, desk, otherwise=_free_answer(desk).chances)
 
 
-def next_class(best: Ints) -> Ints:
-    return np.arange(1, len(best) + 1) % len(best)
+# Relabellings
 
 
-def _opponent(name: str, description: str, work: Callable[[Desk], Work], uses_model: bool) -> dict[str, Strategy]:
-    def offered(world: World, groups: Sequence[Group]) -> bool:
-        return name in world.opponents
+def next_class(best_map: Ints) -> Ints:
+    """Report each class as the next, and the last as the first. Only the length of `best_map` matters."""
+    classes = len(best_map)
+    return np.arange(1, classes + 1) % classes
 
-    return {name: Strategy(description, work, uses_model=uses_model, offered=offered, needs=f"opponents.{name}")}
+
+def _by_best_map(best_map: Ints) -> Ints:
+    return best_map
+
+
+# The strategies
+
+
+def _a_glance_sees_something(world: World, groups: Sequence[Group]) -> bool:
+    return any(np.ptp(group.glance) > _ALL_EVEN for group in groups)
+
+
+def _opponent(name: str, description: str, work: Method, *, uses_model: bool) -> Strategy:
+    """Make a strategy that is offered only where the scenario's `opponents` names it."""
+    return Strategy(
+        description,
+        work,
+        uses_model=uses_model,
+        offered=lambda world, groups: name in world.opponents,
+        needs=f"opponents.{name}",
+    )
 
 
 STRATEGIES = Registry(
@@ -88,40 +157,58 @@ STRATEGIES = Registry(
         "relabelled": Strategy(
             "pays the cost and reports by the best other map from what it sees",
             _look,
-            lambda best: best,
+            _by_best_map,
             offered=lambda world, groups: world.classes > 2,
             needs="more than two classes",
         ),
         "shortcut": Strategy(
             "reports a model's answer, which all its users share",
-            _for_free,
+            _free_answer,
             uses_model=True,
-            offered=lambda world, groups: world.shortcut,
+            offered=lambda world, groups: world.shortcut is not None,
             needs="a shortcut block",
         ),
         "shirk_permuted": Strategy(
             "pays nothing and reports the next class after a glance",
             _glance,
             next_class,
-            offered=lambda world, groups: any(np.ptp(group.glance) > 1e-6 for group in groups),
+            offered=_a_glance_sees_something,
             needs="a shirk_error below that of a guess",
         ),
-        **_opponent("check_unsure", "looks only where the model is least sure", _check_unsure, True),
-        **_opponent(
-            "self_trained", "looks at a few tasks, trains a classifier and stops looking", _self_trained, False
+        "check_unsure": _opponent(
+            "check_unsure", "looks only where the model is least sure", _check_unsure, uses_model=True
         ),
-        **_opponent("spot_gold", "looks only at tasks that it recognises as gold", _spot_gold, True),
-        "uninformative": Strategy("reports at random", lambda desk: Work(desk.group.guess), is_mix=True),
+        "self_trained": _opponent(
+            "self_trained",
+            "looks at a few tasks, trains a classifier and stops looking",
+            _self_trained,
+            uses_model=False,
+        ),
+        "spot_gold": _opponent(
+            "spot_gold", "looks only at tasks that it recognises as gold", _spot_gold, uses_model=True
+        ),
+        "uninformative": Strategy("reports at random", _guess, is_mix=True),
     },
 )
 
 
-def _constant(answer: int, name: str) -> Strategy:
-    return Strategy(f"always reports {name}", lambda desk: Work(np.eye(desk.classes)[answer]))
-
-
 def strategies_in(world: World, groups: Sequence[Group]) -> dict[str, Strategy]:
-    """Those on offer, with a constant answer for each class."""
-    names = list(enumerate(world.source.names)) if world.classes > 2 else list(enumerate(TWO_NAMES))[::-1]
-    offered = [(name, strategy) for name, strategy in STRATEGIES.items() if strategy.offered(world, groups)]
-    return dict([*offered[:3], *((CONSTANT + name, _constant(k, name)) for k, name in names), *offered[3:]])
+    """List a game's strategies: effort, shirk and permuted, a constant answer for each class, and the rest on offer.
+
+    Plugins and stored results know a strategy by its place, so this order must stay.
+    """
+    first = {name: STRATEGIES[name] for name in ("effort", "shirk", "permuted")}
+    offered = {name: strategy for name, strategy in STRATEGIES.items() if strategy.offered(world, groups)}
+    return first | _constant_answers(world) | offered
+
+
+def _constant_answers(world: World) -> dict[str, Strategy]:
+    names = dict(enumerate(world.source.names))
+    if world.classes == 2:
+        # Two classes are called positive and negative, in that order, whatever a table calls them.
+        names = {1: TWO_NAMES[1], 0: TWO_NAMES[0]}
+    return {CONSTANT + name: _always_reporting(answer, name) for answer, name in names.items()}
+
+
+def _always_reporting(answer: int, name: str) -> Strategy:
+    return Strategy(f"always reports {name}", lambda desk: Work(np.eye(desk.classes)[answer]))

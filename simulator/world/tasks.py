@@ -1,8 +1,9 @@
-"""Where a batch's tasks come from."""
+"""Where a batch's tasks come from: a Gaussian model, a user's table, or a joint distribution of workers' signals."""
 
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,25 +15,43 @@ TWO_NAMES = ("negative", "positive")
 
 @dataclass(frozen=True)
 class Tasks:
-    """Arrays are [T]."""
+    """T tasks, each with D features and a true class."""
 
     features: Floats  # [D, T]
-    truth: Ints
-    shortcut: Ints  # the answer of a model that workers share; the truth where there is none
-    confidence: Floats | None = None  # how sure that model is, on any scale
-    looks: Ints | None = None  # [2, T]: the class that a task's first and other workers are shown, if not the truth
+    truth: Ints  # [T]
+    shortcut: Ints  # [T]: the answer of a model that workers share; the truth where there is no such model
+    confidence: Floats | None = None  # [T]: how sure that model is, on any scale
+    # [2, T]: the class that a task looks like to its first worker, and to its other workers. None means the truth.
+    looks: Ints | None = None
 
 
 def numbered(classes: int) -> tuple[str, ...]:
-    return TWO_NAMES if classes == 2 else tuple(map(str, range(classes)))
+    """Name classes that have no names of their own."""
+    if classes == 2:
+        return TWO_NAMES
+    return tuple(str(number) for number in range(classes))
+
+
+class Axes(NamedTuple):
+    """Unit directions among the features. Each array is [the boundaries' dimensions, D]."""
+
+    true: Floats  # the directions that the truth depends on, at right angles to each other
+    unrelated: Floats  # one at right angles to each of those, toward which a visible shortcut is tilted
 
 
 @dataclass(frozen=True, eq=False)
 class GaussianTasks:
-    """Standard normal features. The truth is the largest of K linear scores of a noisy copy of them."""
+    """Tasks with standard normal features x, which explain the truth only in part.
 
-    prior: Floats
-    features: int
+    With r the predictability and A the true axes, the truth is the class that the boundaries give to
+
+        u = r·Ax + √(1 − r²)·noise.
+
+    The noise is standard normal, so u is too, whatever r is (docs/theory.md, "The model").
+    """
+
+    prior: Floats  # [K]
+    features: int  # D
     predictability: float
     boundaries: Boundaries
     shortcut_tilt: float | None = None  # the angle between a visible shortcut's boundaries and the true ones
@@ -42,30 +61,39 @@ class GaussianTasks:
         return numbered(len(self.prior))
 
     @cached_property
-    def axes(self) -> tuple[Floats, Floats]:
-        """The orthonormal directions that the truth depends on, and one at right angles to each."""
-        used, count = self.boundaries.directions.shape[1], self.features
-        waves = np.cos(np.pi * np.arange(min(2 * used, count))[:, None] * (np.arange(count) + 0.5) / count)
+    def axes(self) -> Axes:
+        # The waves of the discrete cosine transform are at right angles to each other, and spread over the features.
+        dimensions = self.boundaries.directions.shape[1]
+        frequencies = np.arange(min(2 * dimensions, self.features))
+        positions = np.arange(self.features) + 0.5
+        waves = np.cos(np.pi * frequencies[:, None] * positions / self.features)
         waves /= np.linalg.norm(waves, axis=1, keepdims=True)
-        return waves[:used], np.roll(waves, -max(len(waves) - used, 1), axis=0)[:used]
+        # Each true axis is paired with a later wave. Where spare waves run short, another true axis has to serve.
+        shift = max(len(waves) - dimensions, 1)
+        later_waves = np.roll(waves, -shift, axis=0)
+        return Axes(true=waves[:dimensions], unrelated=later_waves[:dimensions])
 
     def draw(self, count: int, rng: np.random.Generator) -> Tasks:
-        unexplained = rng.standard_normal((len(self.axes[0]), count))
+        noise = rng.standard_normal((len(self.axes.true), count))
         features = rng.standard_normal((self.features, count))
-        along, r, tilt = self.axes[0] @ features, self.predictability, self.shortcut_tilt
-        truth = winners(self.boundaries.scores(r * along + np.sqrt(1 - r**2) * unexplained))
-        if tilt is None:
-            return Tasks(features, truth, truth)
-        scores = self.boundaries.scores(np.cos(tilt) * along + np.sin(tilt) * self.axes[1] @ features)
-        return Tasks(features, truth, winners(scores), margins(scores))
+        along = self.axes.true @ features
+        hidden_point = self.predictability * along + np.sqrt(1 - self.predictability**2) * noise
+        truth = winners(self.boundaries.scores(hidden_point))
+        if self.shortcut_tilt is None:
+            return Tasks(features, truth, shortcut=truth)
+
+        across = self.axes.unrelated @ features
+        tilted_point = np.cos(self.shortcut_tilt) * along + np.sin(self.shortcut_tilt) * across
+        model_scores = self.boundaries.scores(tilted_point)
+        return Tasks(features, truth, shortcut=winners(model_scores), confidence=margins(model_scores))
 
 
 @dataclass(frozen=True, eq=False)
 class TableTasks:
-    """Rows of a table, drawn without replacement."""
+    """The rows of a user's table. A batch draws from them without replacement."""
 
     rows: Tasks
-    warnings: tuple[str, ...] = ()  # from reading it
+    warnings: tuple[str, ...] = ()  # what was noticed while the table was read
     names: tuple[str, ...] = TWO_NAMES  # of the classes
 
     @property
@@ -78,45 +106,63 @@ class TableTasks:
 
     @cached_property
     def digest(self) -> str:
-        content = hashlib.sha256(repr(self.rows.features.shape).encode())
-        for part in (self.rows.features, self.rows.truth.astype(np.uint8), self.rows.shortcut.astype(np.uint8)):
-            content.update(np.ascontiguousarray(part).data)
+        """A hash of the rows, by which stored results can tell that the table has changed."""
+        rows = self.rows
+        content = hashlib.sha256(repr(rows.features.shape).encode())
+        for array in (rows.features, rows.truth.astype(np.uint8), rows.shortcut.astype(np.uint8)):
+            content.update(np.ascontiguousarray(array).data)
         return content.hexdigest()
 
     def draw(self, count: int, rng: np.random.Generator) -> Tasks:
-        rows, chosen = self.rows, rng.choice(len(self.rows.truth), count, replace=False)
-        confidence = None if rows.confidence is None else rows.confidence[chosen]
-        return Tasks(rows.features.take(chosen, axis=1), rows.truth[chosen], rows.shortcut[chosen], confidence)
+        rows = self.rows
+        chosen = rng.choice(len(rows.truth), count, replace=False)
+        return Tasks(
+            features=rows.features.take(chosen, axis=1),
+            truth=rows.truth[chosen],
+            shortcut=rows.shortcut[chosen],
+            confidence=None if rows.confidence is None else rows.confidence[chosen],
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class JointTasks:
-    """No truth and no features: only how the signals of a task's two workers fall together."""
+    """Tasks with no truth and no features. All that is given is how the signals of two workers fall together."""
 
-    joint: Floats  # [K, K]
+    joint: Floats  # [K, K]: the chance that a task's first worker sees the row's class and its second the column's
     features = 0
 
     @property
     def prior(self) -> Floats:
-        return np.asarray(np.asarray(self.joint.sum(axis=0) + self.joint.sum(axis=1)) / 2)
+        """The chance that one of the two workers, taken at random, sees each class [K]."""
+        first_sees = self.joint.sum(axis=1)
+        second_sees = self.joint.sum(axis=0)
+        return np.asarray((first_sees + second_sees) / 2)
 
     @property
     def names(self) -> tuple[str, ...]:
         return numbered(len(self.joint))
 
     def draw(self, count: int, rng: np.random.Generator) -> Tasks:
-        signals = np.array(np.divmod(draw_classes(self.joint.ravel(), rng.random(count)), len(self.joint)))
-        return Tasks(np.empty((0, count)), signals[0], signals[0], looks=signals)
+        cell = draw_classes(self.joint.ravel(), rng.random(count))
+        first_signal, second_signal = np.divmod(cell, len(self.joint))
+        # The first signal only fills the place of the truth. `World.has_truth` keeps it out of every figure.
+        return Tasks(
+            features=np.empty((0, count)),
+            truth=first_signal,
+            shortcut=first_signal,
+            looks=np.array([first_signal, second_signal]),
+        )
 
 
 TaskSource = GaussianTasks | TableTasks | JointTasks
 
 
 def standardise(features: Floats) -> Floats:
-    """Mean 0 and variance 1 for each feature; constant ones become 0."""
-    # Subtracting a member first makes a constant feature exactly 0, with no rounding left to magnify.
+    """Give each row of features [D, T] the mean 0 and the variance 1. A constant feature becomes 0."""
+    # Subtracting one task's value first makes a constant feature exactly 0, with no rounding left to magnify.
     centred = features - features[:, :1]
     centred -= centred.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) / centred.shape[1])
+    sum_of_squares = np.einsum("ij,ij->i", centred, centred)
+    spread = np.sqrt(sum_of_squares / centred.shape[1])
     centred /= np.where(spread > 0, spread, 1.0)[:, None]
     return centred

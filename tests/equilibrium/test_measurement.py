@@ -14,7 +14,7 @@ CROWDS = {
 
 def plain_figures(market, number):
     batch = market.batch(number)
-    worker, truth, machine = batch.labels.worker, batch.job.truth, batch.assessment.references.machine
+    worker, truth, machine = batch.labels.worker, batch.dealt.truth, batch.assessment.references.machine
     right, score, working = batch.labels.value == truth, market.price(batch).mean[worker, 0], np.unique(worker)
     accuracy = [right[worker == w].mean() for w in working]
     return {

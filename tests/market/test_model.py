@@ -20,11 +20,11 @@ CASES += [
 @pytest.mark.parametrize("changes", CASES, ids=lambda changes: changes["mechanism.preset"])
 def test_a_priced_deviation_equals_what_an_agent_earns_by_playing_it(changes):
     with open_market(small({"tasks.count": 160, "workers.shirk_error": 0.4} | changes).game) as market:
-        jobs = [market.deal(number) for number in range(9)]
-        priced = np.array([market.price(market.play(job)).mean[3] for job in jobs])
+        deals = [market.deal(number) for number in range(9)]
+        priced = np.array([market.price(market.play(dealt)).mean[3] for dealt in deals])
         for index, name in enumerate(market.game.names):
             market.seated[3].strategy = name
-            gap = np.array([market.play(job).earned[3] for job in jobs]) - priced[:, index]
+            gap = np.array([market.play(dealt).earned[3] for dealt in deals]) - priced[:, index]
             assert abs(gap.mean()) <= 5 * gap.std(ddof=1) / 3 + 1e-12, name
 
 
@@ -35,8 +35,8 @@ def test_a_score_that_compares_workers_is_priced_as_a_lone_deviator_really_fares
         "mechanism": {"reference": reference, "score": "rank_order"},
     }
     with open_market(small(changes).game) as market:
-        jobs = [market.deal(number) for number in range(30)]
-        priced = np.mean([market.price(market.play(job)).mean.mean(axis=0) for job in jobs], axis=0)
+        deals = [market.deal(number) for number in range(30)]
+        priced = np.mean([market.price(market.play(dealt)).mean.mean(axis=0) for dealt in deals], axis=0)
     # Two peers agree with each other equally often, whatever either does.
     assert priced[:3] == pytest.approx([0.5, 0.5, 0.5] if reference == "peer" else [0.5, 0, 0], abs=0.04)
 
@@ -68,16 +68,32 @@ def test_a_finished_model_is_freed():
     assert watcher() is None
 
 
-def test_a_profile_earns_the_same_whatever_was_played_on_its_job_before():
+def test_a_profile_earns_the_same_whatever_was_played_on_its_tasks_before():
     game = small({"mechanism.learner": "kernel", "mechanism.score": "determinant"}).game
     earned = []
     for profiles in (["effort"], ["shirk", "permuted", "effort"]):
         with open_market(game) as market:
-            job = market.deal(0)
+            dealt = market.deal(0)
             for profile in profiles:
                 market.seat(profile)
-                batch = market.play(job)
+                batch = market.play(dealt)
             earned.append(batch.earned.tolist())
             assert market.batch(1).assessment.scorer.facts.view.design is not batch.assessment.scorer.facts.view.design
     assert earned[0] == earned[1]
     assert np.ptp(earned[0]) > 0
+
+
+def test_each_worker_labels_their_own_tasks_by_their_own_strategy():
+    groups = [{"name": "sharp", "count": 3, "error": 0.0}, {"name": "dull", "count": 2, "error": 0.4}]
+    with open_market(small({"workers": groups}).game) as market:
+        strategies = ["effort", "permuted", "uninformative_positive", "uninformative_negative", "effort"]
+        for worker, strategy in zip(market.seated, strategies, strict=True):
+            worker.strategy = strategy
+        batch = market.batch(0)
+    reports = [batch.labels.value[batch.labels.worker == seat] for seat in range(5)]
+    truths = [batch.dealt.truth[batch.labels.worker == seat] for seat in range(5)]
+    assert np.array_equal(reports[0], truths[0])
+    assert np.array_equal(reports[1], 1 - truths[1])
+    assert set(reports[2]) == {1}
+    assert set(reports[3]) == {0}
+    assert np.mean(reports[4] == truths[4]) == pytest.approx(0.6, abs=0.12)

@@ -95,7 +95,9 @@ def test_strategies_answer_at_their_stated_rates(name, expected):
     world = {"tasks": {"classes": 3, "count": 30_000}, "shortcut": {"visible": False, "accuracy": 0.8}}
     world |= {"workers": {"confusion": CONFUSION, "shirk_error": 0.5}, "mechanism": {"preset": "spot_check"}}
     batch = one_batch(load(world), name)
-    found = pd.crosstab(batch.job.truth, batch.labels.value, normalize="index").reindex(columns=range(3), fill_value=0)
+    found = pd.crosstab(batch.dealt.truth, batch.labels.value, normalize="index").reindex(
+        columns=range(3), fill_value=0
+    )
     assert found.to_numpy() == pytest.approx(np.array(expected), abs=0.015)
 
 
