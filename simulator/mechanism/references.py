@@ -1,4 +1,11 @@
-"""What a worker's label is compared with."""
+"""What a worker's label is compared with (docs/theory.md, "References").
+
+A label's *references* stand in for the truth of its task. They may be a machine's answer, other workers' labels, or
+gold. A *fallback* says what to do instead when the other workers' labels look like noise.
+
+A worker's own reports never move their references, so nobody can gain by steering what they are compared with. The
+one exception is an audit, under which reports can move the references but not their mean.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -26,142 +33,230 @@ from simulator.mechanism.moments import Moments
 from simulator.mechanism.train import train_on_all
 from simulator.mechanism.view import PrincipalView
 from simulator.registry import Part, Registry
+from simulator.world.labels import Labels
+
+_NO_ANSWER = -1  # Its one-hot row is all zeros, so it casts no vote.
+_LEAST_JOINT_SHARE = 1e-9  # A corrected share can come out negative, and is then raised to this.
 
 
 @dataclass(frozen=True)
 class References:
-    """For each label. The two shares are worked out only for the scores that ask."""
+    """Every label's references, as votes for each class.
+
+    A machine that answers 1 gives the votes (0, 1). Three peers who answer 0, 1 and 1 give (1, 2).
+    `share` and `elsewhere` are functions, because they take time and only some scores ask for them.
+    """
 
     votes: Floats  # [L, K]
-    count: Floats  # [L]: their sum. A label with none cannot be scored
-    share: Callable[[], Floats]  # [L, K]: how common each class is among references
+    count: Floats  # [L]: the sum of a label's votes; a label with none cannot be scored
+    share: Callable[[], Floats]  # [L, K]: how common each class is among references in general
     machine: Ints | None = None  # [L]: the classifier's own answers, where there is one
     elsewhere: Callable[[], Floats] | None = None  # [L, K]: what the same peers say on their other tasks
-    inverse: Floats | None = None  # [F, K, K]: undoes the references' own errors, where those were estimated
-    failed: Bools | bool = False  # [F]: where they were found to say nothing
-    unbiased_only: bool = False  # right on average, but no shares: votes may be negative
+    inverse: Floats | None = None  # [F, reference, truth]: undoes the references' own errors, if they were estimated
+    failed: Bools | bool = False  # [F]: whether the references were found to say nothing about the truth
+    unbiased_only: bool = False  # whether the votes are right only on average, and so may be negative
 
     def replaced(self, mask: Bools, other: "References") -> "References":
+        """These references, with the other ones in their place for the labels that `mask` [L] picks."""
+        machine = self.machine
+        if machine is not None:
+            machine = np.where(mask, other.votes.argmax(axis=1), machine)
         return replace(
             self,
             votes=np.where(mask[:, None], other.votes, self.votes),
             count=np.where(mask, other.count, self.count),
             share=lambda: np.where(mask[:, None], other.share(), self.share()),
-            machine=None if self.machine is None else np.where(mask, other.votes.argmax(axis=1), self.machine),
+            machine=machine,
         )
-
-
-def single(answers: Ints, classes: int, share: Callable[[], Floats], machine: Ints | None = None) -> References:
-    return References(one_hot(answers, classes), np.ones(len(answers)), share, machine)
 
 
 def by_task(view: PrincipalView, votes: Floats, machine: Ints | None = None) -> References:
-    """The same references for everyone, from votes [T, K]."""
-    own, share = pick(votes, view.labels.task), shares_of(votes.sum(axis=0))
-    return References(own, own.sum(axis=1), lambda: np.broadcast_to(share, own.shape), machine)
+    """References that are the same for every worker on a task, from each task's votes [T, K]."""
+    label_votes = pick(votes, view.labels.task)
+    shares = shares_of(votes.sum(axis=0))
+    return References(
+        votes=label_votes,
+        count=label_votes.sum(axis=1),
+        share=lambda: np.broadcast_to(shares, label_votes.shape),
+        machine=machine,
+    )
+
+
+def _from_machine_answers(answers: Ints, classes: int, share: Callable[[], Floats]) -> References:
+    """References with one vote for each label, which goes to the machine's answer [L]."""
+    return References(votes=one_hot(answers, classes), count=np.ones(len(answers)), share=share, machine=answers)
 
 
 def _machine(view: PrincipalView) -> References:
-    machines, folds = view.machines(), view.folds
-    answers = likeliest(machines.on_own(folds))
-    return single(answers, view.labels.classes, lambda: pick(machines.answer_shares(), folds.fold), answers)
+    """Liu and Chen's reference: the answer of a classifier trained on the other workers' corrected labels."""
+    machines = view.machines()
+    answers = likeliest(machines.held_out_logits(view.folds))
+
+    def share() -> Floats:
+        return pick(machines.answer_shares(), view.folds.fold)
+
+    return _from_machine_answers(answers, view.labels.classes, share)
 
 
 def _machine_with_errors(view: PrincipalView) -> References:
-    """Each half of the tasks is judged by a machine trained on the other half, since a machine looks better than it
-    is on the labels that trained it. Others' labels on those same tasks then show its errors."""
-    labels, folds, beliefs, classes = view.labels, view.folds, view.beliefs, view.labels.classes
-    answers, joint = np.empty(len(labels.task), dtype=int), np.zeros((folds.count, classes, classes))
-    halves = [view.machines(labels.task % 2 != half) for half in (0, 1)]
-    said = np.empty(labels.tasks, dtype=int)
-    for fold, own in enumerate(folds.members):
-        for half, machines in enumerate(halves):
-            said[half::2] = likeliest(machines.logits(fold, np.arange(half, labels.tasks, 2)))
-        answers[own] = said[labels.task[own]]
-        joint[fold] = row_totals(said, labels.counts, classes).T - tally(
-            joint.shape[1:], labels.value[own], answers[own]
-        )
-    joint = ratio(joint, folds.size_of_others[:, None, None])  # [F, label, the machine's answer]
-    by_truth = np.maximum(beliefs.targets.mT @ joint, 1e-9)
-    sound = agree_beyond_chance(Moments(folds.size_of_others, beliefs.meaning.mT @ joint))
-    found = single(answers, classes, lambda: pick(joint.sum(axis=1), folds.fold), answers)
-    inverse = inverse_of(np.where(sound[:, None, None], shares_of(by_truth), np.eye(classes)), beliefs.prior)
-    return replace(found, inverse=inverse, failed=~sound)
+    """A machine's answers, together with an estimate of the machine's own confusion matrix M.
+
+    The others' labels are compared with the machine's answers on the same tasks. Correcting the labels' side of those
+    joint shares by T⁻¹ gives the joint shares of the truth and the machine's answer, whose rows scale to M.
+    """
+    folds = view.folds
+    beliefs = view.beliefs
+    classes = view.labels.classes
+    answers, counts = _answers_across_halves(view)
+    with_labels = ratio(counts, folds.size_of_others[:, None, None])  # [F, label, the machine's answer]
+    with_truth = np.maximum(beliefs.targets.mT @ with_labels, _LEAST_JOINT_SHARE)  # [F, truth, the machine's answer]
+    informative = agree_beyond_chance(Moments(folds.size_of_others, beliefs.meaning.mT @ with_labels))
+    machine_confusion = np.where(informative[:, None, None], shares_of(with_truth), np.eye(classes))
+
+    def share() -> Floats:
+        return pick(with_labels.sum(axis=1), folds.fold)
+
+    references = _from_machine_answers(answers, classes, share)
+    return replace(references, inverse=inverse_of(machine_confusion, beliefs.prior), failed=~informative)
+
+
+def _answers_across_halves(view: PrincipalView) -> tuple[Ints, Floats]:
+    """Answer the even tasks by machines trained on the odd ones, and the odd tasks by those trained on the even ones.
+
+    A machine looks better than it is on the labels that trained it, so its errors must be measured on others. This
+    returns each label's reference [L], and the counts [F, label, the machine's answer] over each fold's others.
+    """
+    labels = view.labels
+    classes = labels.classes
+    machines_for_half = [view.machines(among=labels.task % 2 != half) for half in (0, 1)]
+    answers = np.empty(len(labels.task), dtype=int)
+    counts = np.zeros((view.folds.count, classes, classes))
+    answer_by_task = np.empty(labels.tasks, dtype=int)
+    for fold, members in enumerate(view.folds.members):
+        for half, machines in enumerate(machines_for_half):
+            tasks_in_half = np.arange(half, labels.tasks, 2)
+            answer_by_task[half::2] = likeliest(machines.logits(fold, tasks_in_half))
+        answers[members] = answer_by_task[labels.task[members]]
+        over_all_labels = row_totals(answer_by_task, labels.counts, classes).T
+        over_members = tally((classes, classes), labels.value[members], answers[members])
+        counts[fold] = over_all_labels - over_members
+    return answers, counts
 
 
 def _peer(view: PrincipalView) -> References:
-    labels, folds = view.labels, view.folds
-    count = labels.per_task[labels.task] - 1
+    """Every other label on the same task casts one vote, as in classic peer prediction."""
+    labels = view.labels
+    peer_count = labels.per_task[labels.task] - 1
 
     def share() -> Floats:
-        return view.unpermuted(pick(shares_of(folds.others(labels.one_hot)), folds.fold))
+        among_others = shares_of(view.folds.others(labels.one_hot))
+        return view.unpermuted(pick(among_others, view.folds.fold))
 
     def elsewhere() -> Floats:
-        rest = pick(row_totals(labels.worker, labels.one_hot, labels.workers), labels.worker) - labels.one_hot
-        # A peer with no other task shows nothing beyond chance, so their one answer stands in.
-        habit = exactly_summable(shares_of(rest + labels.one_hot * (labels.per_worker == 1)[labels.worker, None]))
-        on_task = pick(row_totals(labels.task, habit, labels.tasks), labels.task) - habit
-        return view.unpermuted(ratio(on_task, count[:, None]))
+        habits = _shares_on_other_tasks(labels)
+        habits_on_task = pick(row_totals(labels.task, habits, labels.tasks), labels.task)
+        habits_of_peers = habits_on_task - habits
+        return view.unpermuted(ratio(habits_of_peers, peer_count[:, None]))
 
-    return References(view.unpermuted(labels.peers()), count, share, elsewhere=elsewhere)
+    return References(view.unpermuted(labels.peers()), peer_count, share, elsewhere=elsewhere)
+
+
+def _shares_on_other_tasks(labels: Labels) -> Floats:
+    """For each label, how often its worker gave each answer on their other tasks [L, K]."""
+    counts_by_worker = row_totals(labels.worker, labels.one_hot, labels.workers)
+    on_other_tasks = pick(counts_by_worker, labels.worker) - labels.one_hot
+    # Matching a peer with no other task shows nothing beyond chance, so that peer's one answer stands in.
+    is_only_label = (labels.per_worker == 1)[labels.worker, None]
+    return exactly_summable(shares_of(on_other_tasks + labels.one_hot * is_only_label))
 
 
 def _peer_with_errors(view: PrincipalView) -> References:
+    """Peers are the others, so their confusion matrix is the one that has already been estimated."""
     return replace(_peer(view), inverse=view.beliefs.inverse)
 
 
 def _blend(view: PrincipalView) -> References:
-    folds, beliefs, labels = view.folds, view.beliefs, view.labels
+    """The likeliest class by Bayes' rule, given the machine and the peers on the task.
+
+    The class j maximises  logit[j] + Σ over peers of log T[j, the peer's label].  The logit is the machine's. With no
+    features it is the logarithm of the prior, and then a label needs a peer to be scored.
+    """
+    labels = view.labels
+    beliefs = view.beliefs
     machines = None if view.known.features is None else view.machines()
-    evidence = beliefs.meaning @ np.log(bounded(beliefs.confusion)).mT
-    alone, together = np.empty((2, len(labels.task)), dtype=int)
-    for span, some in folds.blocks():
-        logits = pick(np.log(beliefs.prior), some.fold) if machines is None else machines.on_own(some)
-        alone[span], together[span] = likeliest(logits), likeliest(logits + some.times(labels.peers(span), evidence))
-    count = np.minimum(labels.per_task[labels.task] - 1, 1) if machines is None else np.ones(len(labels.task))
-    votes, machine = one_hot(np.where(count, together, -1), labels.classes), None if machines is None else alone
+    log_likelihood = beliefs.meaning @ np.log(bounded(beliefs.confusion)).mT  # [F, label, truth]
+    without_peers = np.empty(len(labels.task), dtype=int)
+    with_peers = np.empty(len(labels.task), dtype=int)
+    for span, block in view.folds.blocks():
+        logits = pick(np.log(beliefs.prior), block.fold) if machines is None else machines.held_out_logits(block)
+        without_peers[span] = likeliest(logits)
+        with_peers[span] = likeliest(logits + block.times(labels.peers(span), log_likelihood))
+
+    if machines is None:
+        count = np.minimum(labels.per_task[labels.task] - 1, 1)
+        machine_answers = None
+    else:
+        count = np.ones(len(labels.task))
+        machine_answers = without_peers
+    votes = one_hot(np.where(count > 0, with_peers, _NO_ANSWER), labels.classes)
 
     def share() -> Floats:
-        # Among the worker's own references: on other tasks this worker is one of the peers.
-        return pick(shares_of(row_totals(labels.worker, votes, labels.workers)), labels.worker)
+        # Only the worker's own references are counted, because the worker's reports move those of other workers.
+        votes_by_worker = row_totals(labels.worker, votes, labels.workers)
+        return pick(shares_of(votes_by_worker), labels.worker)
 
-    return References(votes, count, share, machine)
+    return References(votes, count, share, machine_answers)
 
 
 def _gold(view: PrincipalView) -> References:
-    return by_task(view, one_hot(view.known.gold.by_task(view.labels.tasks), view.labels.classes))
+    """The truth, on gold tasks. Labels on other tasks get no vote, and are not scored."""
+    truth = view.known.gold.by_task(view.labels.tasks)
+    return by_task(view, one_hot(truth, view.labels.classes))
 
 
 def _gold_machine(view: PrincipalView) -> References:
-    gold, classes = view.known.gold, view.labels.classes
-    answers = likeliest(train_on_all(view.design, gold.task, one_hot(gold.truth, classes), view.learner, view.l2))
-    return by_task(view, one_hot(answers, classes), answers[view.labels.task])
+    """The answer of one classifier that was trained on the gold alone, and so owes nothing to any worker."""
+    gold = view.known.gold
+    classes = view.labels.classes
+    logits = train_on_all(view.design, gold.task, one_hot(gold.truth, classes), view.learner, view.l2)
+    answers = likeliest(logits)
+    return by_task(view, one_hot(answers, classes), machine=answers[view.labels.task])
 
 
 def _audited(view: PrincipalView) -> References:
-    # The share must not depend on the audit, or a score that uses it would not be linear in the reference.
-    votes, share = pick(audited_truth(view), view.labels.task), lambda: pick(view.beliefs.prior, view.folds.fold)
+    """An unbiased guess at the truth, from gold that is bought after the labels are in. See audit.py."""
+    votes = pick(audited_truth(view), view.labels.task)
+
+    def share() -> Floats:
+        # The share must not depend on the audit, or a score that uses it would not be linear in the reference.
+        return pick(view.beliefs.prior, view.folds.fold)
+
     return References(votes, np.ones(len(votes)), share, unbiased_only=True)
 
 
 def _contrarian(view: PrincipalView) -> References:
+    """The answer that the others gave least often, so that a crowd gains nothing by all giving one answer."""
     classes = view.labels.classes
-    answers = (classes - 1 - view.folds.others(view.labels.one_hot)[:, ::-1].argmin(axis=1))[view.folds.fold]
-    return single(answers, classes, lambda: one_hot(answers, classes), answers)
+    counts = view.folds.others(view.labels.one_hot)  # [F, K]
+    # Searching from the end gives a tie to the last class.
+    rarest = classes - 1 - counts[:, ::-1].argmin(axis=1)
+    answers = rarest[view.folds.fold]
+    return _from_machine_answers(answers, classes, share=lambda: one_hot(answers, classes))
 
 
 @dataclass(frozen=True)
 class ReferenceRule(Part):
-    """Its description completes "Your answers are compared with …"."""
+    """A way to build references. Its description completes "Your answers are compared with …"."""
 
     build: Callable[[PrincipalView], References]
-    with_errors: Callable[[PrincipalView], References] | None = None  # also estimates the references' own errors
-    needs_estimate: bool = False
+    # This builds them with an estimate of their own errors, for a score that undoes those errors.
+    with_errors: Callable[[PrincipalView], References] | None = None
+    needs_estimate: bool = False  # It uses the crowd's estimated confusion, and falls back without one.
     needs_gold: bool = False
     needs_features: bool = False
     needs_peers: bool = False
-    shares_gold: bool = False  # every worker labels every gold task
-    audits: bool = False  # gold is bought afterwards; votes are unbiased but leave [0, 1], so scores are clipped
+    shares_gold: bool = False  # Every worker labels every gold task.
+    audits: bool = False  # Gold is bought afterwards. Votes then leave [0, 1], so scores are clipped.
 
 
 REFERENCES = Registry(
@@ -170,20 +265,37 @@ REFERENCES = Registry(
         "machine": ReferenceRule(
             "a model trained on the other workers' answers",
             _machine,
-            _machine_with_errors,
+            with_errors=_machine_with_errors,
             needs_estimate=True,
             needs_features=True,
         ),
-        "peer": ReferenceRule("other workers' answers to the same tasks", _peer, _peer_with_errors, needs_peers=True),
-        "blend": ReferenceRule(
-            "a best guess from other workers' answers and a model trained on them", _blend, needs_estimate=True
+        "peer": ReferenceRule(
+            "other workers' answers to the same tasks",
+            _peer,
+            with_errors=_peer_with_errors,
+            needs_peers=True,
         ),
-        "gold": ReferenceRule("known answers on hidden test tasks", _gold, needs_gold=True),
+        "blend": ReferenceRule(
+            "a best guess from other workers' answers and a model trained on them",
+            _blend,
+            needs_estimate=True,
+        ),
+        "gold": ReferenceRule(
+            "known answers on hidden test tasks",
+            _gold,
+            needs_gold=True,
+        ),
         "gold_machine": ReferenceRule(
-            "a model trained on tasks with known answers", _gold_machine, needs_gold=True, needs_features=True
+            "a model trained on tasks with known answers",
+            _gold_machine,
+            needs_gold=True,
+            needs_features=True,
         ),
         "shared_gold": ReferenceRule(
-            "known answers on hidden test tasks that every worker gets", _gold, needs_gold=True, shares_gold=True
+            "known answers on hidden test tasks that every worker gets",
+            _gold,
+            needs_gold=True,
+            shares_gold=True,
         ),
         "audited": ReferenceRule(
             "a model's guess, corrected by experts' answers on tasks drawn at random afterwards",
@@ -198,13 +310,14 @@ REFERENCES = Registry(
 
 @dataclass(frozen=True)
 class Fallback(Part):
-    """Its description completes "If the others' answers look like noise, …"."""
+    """What to do without an estimate. Its description completes "If the others' answers look like noise, …"."""
 
-    substitute: ReferenceRule | None = None
-    pays: bool = True
+    substitute: ReferenceRule | None = None  # the reference that stands in for the usual one, if any does
+    pays: bool = True  # If this is False, the worker scores 0.
 
     @property
     def trains(self) -> bool:
+        """Whether a fold that falls back still uses its own machine."""
         return self.pays and self.substitute is None
 
 
@@ -212,12 +325,14 @@ FALLBACKS = Registry(
     "fallback",
     {
         "contrarian": Fallback(
-            "the reference is the answer that they gave least often", ReferenceRule("the rarest answer", _contrarian)
+            "the reference is the answer that they gave least often",
+            substitute=ReferenceRule("the rarest answer", _contrarian),
         ),
         "no_bonus": Fallback("the score is 0", pays=False),
         "uncorrected": Fallback("they are used as they stand"),
         "gold_machine": Fallback(
-            "the reference is a model trained on tasks with known answers", REFERENCES["gold_machine"]
+            "the reference is a model trained on tasks with known answers",
+            substitute=REFERENCES["gold_machine"],
         ),
     },
 )

@@ -1,6 +1,11 @@
-"""What each worker would score for any reports. Building it never reads a worker's own reports."""
+"""What each worker would score for any reports that they might make.
+
+Nothing that a worker is judged by depends on their own reports. So one scorer, built once for a batch, scores the
+reports that were made, and also those that each worker could have made instead.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,84 +18,135 @@ from simulator.world.labels import Labels
 
 
 class LabelScorer:
-    """A per-label score: a price for each report."""
+    """Applies a per-label score, by a table of what each report would earn on each label.
 
-    def __init__(self, prices: Callable[[Facts], Floats], facts: Facts, paid: Bools) -> None:
-        self.facts, self.paid, self.worker = facts, paid, facts.view.labels.worker
-        self.by_report = facts.on_all_labels(prices(facts))  # [L, K]
-        self.weight = ratio(paid, facts.per_worker)  # [W]: of one label in a worker's score
+    If a worker's two labels have the rows (0, 2) and (3, 0), the reports 1 and 0 score (2 + 3) / 2.
+    """
 
-    def earned(self, reports: Ints) -> Floats:
-        """[L]"""
-        return self.by_report.T.take(reports * len(reports) + np.arange(len(reports)))
-
-    def mean_by_worker(self, earned: Floats) -> Floats:
-        return totals(self.worker, earned, len(self.paid)) * self.weight
+    def __init__(self, formula: Callable[[Facts], Floats], facts: Facts, paid: Bools) -> None:
+        self.facts = facts
+        self.paid = paid  # [W]; a worker who is not paid scores 0
+        self.worker = facts.view.labels.worker  # [L]
+        self.by_report = facts.on_all_labels(formula(facts))  # [L, K]
+        self.weight = ratio(paid, facts.per_worker)  # [W]: how much one label counts in a worker's score
 
     def scores(self, reports: Ints) -> Floats:
+        """Each worker's score [W] for the reports [L]."""
         return self.mean_by_worker(self.earned(reports))
+
+    def earned(self, reports: Ints) -> Floats:
+        """What each of the reports [L] earns, which is by_report[label, report]."""
+        # The table is stored class by class, and one flat index into it is faster than a pair of indices.
+        label_count = len(reports)
+        return self.by_report.T.take(reports * label_count + np.arange(label_count))
+
+    def mean_by_worker(self, earned: Floats) -> Floats:
+        """Average what the labels earn [L] over each worker's scorable labels, giving [W]."""
+        return totals(self.worker, earned, len(self.paid)) * self.weight
+
+
+@dataclass(frozen=True)
+class _Comparisons:
+    """The n comparisons of a label with a reference that a per-worker score counts, grouped into U units."""
+
+    label: Ints  # [n]: the label's number among all L
+    reference: Floats  # [n, K]: the share of each class in what the label is compared with
+    unit: Ints  # [n]
+    owner: Ints  # [U]: the worker whose labels a unit holds
 
 
 class WorkerScorer:
-    """A per-worker score: a function of how reports and references fall together.
+    """Applies a per-worker score, which is a function of how reports and references fall together.
 
-    It is worked out for each of U units, which are workers or (worker, peer) pairs, and averaged by worker.
+    The formula is worked out for each of U *units*, and a worker's score is the mean over their units. A unit is
+    usually all of a worker's scorable labels. Under a score by pairs, it is those that they share with one peer.
     """
 
-    def __init__(self, value: Callable[[Floats], Floats], facts: Facts, paid: Bools, by_pair: int) -> None:
-        self.value, self.facts, self.paid = value, facts, paid & (facts.per_worker > 0)
+    def __init__(self, formula: Callable[[Floats], Floats], facts: Facts, paid: Bools, by_pair: int) -> None:
         labels = facts.view.labels
-        if by_pair:
-            self._label, unit, self.owner, self._against = _pairs(labels, by_pair * labels.classes)
+        if by_pair > 0:
+            comparisons = _with_each_peer(labels, least_shared=by_pair * labels.classes)
         else:
-            self._label, unit, self.owner, self._against = (
-                facts.scorable,
-                facts.worker,
-                np.arange(len(paid)),
-                facts.matching,
-            )
-        # Only the tasks decide the halves, so a worker's name does not.
-        order = np.argsort(unit + 0.5 * facts.view.luck().random(labels.tasks)[labels.task[self._label]])
-        self._half = 2 * unit
-        self._half[order] += (np.arange(len(order)) - np.searchsorted(unit[order], unit[order])) % 2
-
-    def counts(self, reports: Ints) -> Floats:
-        """[U, half, report, reference]"""
-        classes = self.facts.classes
-        cell = self._half * classes + reports[self._label]
-        return row_totals(cell, self._against, 2 * len(self.owner) * classes).reshape(-1, 2, classes, classes)
-
-    def scores_of(self, counts: Floats) -> Floats:
-        used, workers = self.paid[self.owner], len(self.paid)
-        values = self.value(counts[used]) if used.any() else None
-        return ratio(totals(self.owner[used], values, workers), totals(self.owner, None, workers))
+            comparisons = _Comparisons(facts.scorable, facts.matching, unit=facts.worker, owner=np.arange(len(paid)))
+        self.facts = facts
+        self.paid = paid & (facts.per_worker > 0)  # [W]; a worker who is not paid scores 0
+        self.owner = comparisons.owner
+        self._formula = formula
+        self._comparisons = comparisons
+        # The random numbers belong to the tasks, so renaming the workers cannot change anyone's halves.
+        task_noise = facts.view.luck().random(labels.tasks)
+        half = _random_halves(comparisons.unit, task_noise[labels.task[comparisons.label]])
+        self._unit_and_half = 2 * comparisons.unit + half
 
     def scores(self, reports: Ints) -> Floats:
+        """Each worker's score [W] for the reports [L]."""
         return self.scores_of(self.counts(reports))
 
+    def counts(self, reports: Ints) -> Floats:
+        """Count how the reports [L] fall with their references, as [U, half, report, reference]."""
+        classes = self.facts.classes
+        row = self._unit_and_half * classes + reports[self._comparisons.label]
+        counts = row_totals(row, self._comparisons.reference, 2 * len(self.owner) * classes)
+        return counts.reshape(-1, 2, classes, classes)
 
-def _pairs(labels: Labels, least: int) -> tuple[Ints, Ints, Ints, Floats]:
-    """For the ordered pairs of workers who share at least so many tasks: each shared label, its pair, each pair's
-    first worker, and the second worker's one-hot answer for each of those labels."""
-    peers, too_many = (
-        labels.per_task[labels.task].astype(int),
-        "Scoring each pair of workers apart takes too much memory",
+    def scores_of(self, counts: Floats) -> Floats:
+        """Each worker's score [W] for the counts [U, half, report, reference]."""
+        workers = len(self.paid)
+        is_paid = self.paid[self.owner]
+        if not is_paid.any():
+            return np.zeros(workers)
+        total_score = totals(self.owner[is_paid], self._formula(counts[is_paid]), workers)
+        unit_count = totals(self.owner, None, workers)
+        return ratio(total_score, unit_count)
+
+
+def _random_halves(unit: Ints, noise: Floats) -> Ints:
+    """Deal each unit's comparisons into the halves 0 and 1 by turns, in the order of their uniform `noise`."""
+    order = np.argsort(unit + 0.5 * noise)  # The fraction shuffles each unit without mixing it with the next.
+    sorted_units = unit[order]
+    place_in_unit = np.arange(len(order)) - np.searchsorted(sorted_units, sorted_units)
+    half = np.empty(len(order), dtype=int)
+    half[order] = place_in_unit % 2
+    return half
+
+
+def _with_each_peer(labels: Labels, least_shared: int) -> _Comparisons:
+    """Make a unit of each ordered pair of workers who share at least `least_shared` tasks."""
+    label, peer_label = _label_pairs(labels)
+    worker_pair = labels.worker[label] * labels.workers + labels.worker[peer_label]
+    _, pair_number, shared_tasks = np.unique(worker_pair, return_inverse=True, return_counts=True)
+    kept = (shared_tasks[pair_number] >= least_shared) & (label != peer_label)
+    kept_worker_pairs, unit = np.unique(worker_pair[kept], return_inverse=True)
+    return _Comparisons(
+        label=label[kept],
+        reference=one_hot(labels.value[peer_label[kept]], labels.classes),
+        unit=unit,
+        owner=kept_worker_pairs // labels.workers,
     )
-    require(peers.sum() * labels.classes <= limits.LABEL_CELLS, f"{too_many} here. Choose a score that pools them.")
-    by_task, own = np.argsort(labels.task, kind="stable"), np.repeat(np.arange(len(peers)), peers)
-    first = np.searchsorted(labels.task[by_task], labels.task) - (np.cumsum(peers) - peers)
-    other = by_task[first[own] + np.arange(len(own))]
-    pair = labels.worker[own] * labels.workers + labels.worker[other]
-    _, unit, shared = np.unique(pair, return_inverse=True, return_counts=True)
-    kept = (shared[unit] >= least) & (own != other)
-    units, unit = np.unique(pair[kept], return_inverse=True)
-    return own[kept], unit, units // labels.workers, one_hot(labels.value[other[kept]], labels.classes)
+
+
+def _label_pairs(labels: Labels) -> tuple[Ints, Ints]:
+    """List every ordered pair of labels on one task, including each label with itself, as their two numbers."""
+    pairs_per_label = labels.per_task[labels.task].astype(int)
+    require(
+        pairs_per_label.sum() * labels.classes <= limits.LABEL_CELLS,
+        "Scoring each pair of workers apart takes too much memory here. Choose a score that pools them.",
+    )
+    first_label = np.repeat(np.arange(len(labels.task)), pairs_per_label)
+    # A label's pairs run through its task's labels, which are consecutive once all labels are sorted by task.
+    labels_by_task = np.argsort(labels.task, kind="stable")
+    start_of_task = np.searchsorted(labels.task[labels_by_task], labels.task)
+    start_of_pairs = np.cumsum(pairs_per_label) - pairs_per_label
+    place_on_task = np.arange(len(first_label)) - start_of_pairs[first_label]
+    second_label = labels_by_task[start_of_task[first_label] + place_on_task]
+    return first_label, second_label
 
 
 Scorer = LabelScorer | WorkerScorer
 
 
 def scorer_for(score: Score, facts: Facts, paid: Bools) -> Scorer:
+    """Build the scorer of the score's kind. Workers for whom `paid` [W] is False score 0, whatever they report."""
     if score.per_label is not None:
         return LabelScorer(score.per_label, facts, paid)
     assert score.per_worker is not None
@@ -98,7 +154,7 @@ def scorer_for(score: Score, facts: Facts, paid: Bools) -> Scorer:
 
 
 def lowest_scores(score: Score, facts: Facts) -> Floats:
-    """[W]: the floor under each worker's score, counting the 0 that goes to a worker who cannot be scored."""
+    """The floor under each worker's score [W]. It is at most 0, which is what a worker who cannot be scored gets."""
     if callable(score.lowest):
         return facts.mean_by_worker(score.lowest(facts))
     return np.full(len(facts.per_worker), min(score.lowest, 0.0))

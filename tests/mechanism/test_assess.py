@@ -44,7 +44,7 @@ def assessed(labels, features, truth, known_prior=True, model=None, audit=None, 
 @pytest.mark.parametrize(("reference", "score"), PAIRS)
 @settings(max_examples=6)
 @given(data=st.data())
-def test_a_workers_reports_never_change_their_own_references_or_prices(reference, score, data):
+def test_a_workers_reports_never_change_their_own_references_or_scores(reference, score, data):
     def pick(options):
         return data.draw(st.sampled_from(list(options)))
 
@@ -58,10 +58,11 @@ def test_a_workers_reports_never_change_their_own_references_or_prices(reference
     assert np.array_equal(before.references.votes[own], after.references.votes[own])
     assert before.scorer.scores(labels.value)[2] == pytest.approx(after.scorer.scores(labels.value)[2], abs=1e-12)
     assert before.lowest[2] == pytest.approx(after.lowest[2], abs=1e-12)
-    assert (after.scorer.scores(lying.value) >= after.lowest - 1e-12).all()
+    if not SCORES[score].clipped:  # A clipped score is paid from 0, so its floor is never used.
+        assert (after.scorer.scores(lying.value) >= after.lowest - 1e-12).all()
 
 
-def test_under_an_audit_reports_move_a_workers_references_but_not_their_expected_price():
+def test_under_an_audit_reports_move_a_workers_references_but_not_their_expected_score():
     labels, features, truth = random_crowd(0, tasks=200, workers=3, classes=3)
     own = labels.worker == 2
     lying = replace(labels, value=np.where(own, (labels.value + 1) % 3, labels.value))
@@ -157,7 +158,7 @@ def test_scores_equal_a_plain_implementation(name, confusion):
     matrix = found.estimated.confusion[3]
     if name != "surrogate" or np.linalg.cond(matrix) < 5:
         assert found.scorer.scores(labels.value)[3] == pytest.approx(plain_score(name, labels, 3, matrix, model))
-    else:  # what cannot be undone is damped, so that prices stay bounded
+    else:  # what cannot be undone is damped, so that scores stay bounded
         assert np.abs(found.scorer.by_report).max() < 10 / PRIORS[3].min() / 0.5
 
 
@@ -184,7 +185,7 @@ def test_working_through_the_labels_in_blocks_changes_nothing(with_features, mon
     labels, features, truth = random_crowd(4, tasks=200, classes=3)
     crowd = labels, features if with_features else None, truth
     whole = assessed(*crowd, reference="blend").references
-    monkeypatch.setattr("simulator.mechanism.folds._BLOCK", 1)
+    monkeypatch.setattr("simulator.mechanism.folds._EXAMPLES_PER_FOLD_IN_BLOCK", 1)
     assert len(list(Folds.by_worker(labels, 7).blocks())) == 5
     in_blocks = assessed(*crowd, reference="blend").references
     assert np.array_equal(in_blocks.votes, whole.votes)

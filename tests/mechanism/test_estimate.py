@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from simulator.arrays import even_errors
 from simulator.mechanism import moments
-from simulator.mechanism.confusion import confusion_from, honest, inverse_of
-from simulator.mechanism.estimate import agree_beyond_chance, estimate, estimate_from_all, prior_from_skew
+from simulator.mechanism.confusion import confusion_from, inverse_of, perfect_signal
+from simulator.mechanism.estimate import agree_beyond_chance, estimate, estimate_from_all
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.orientation import ORIENTATIONS
+from simulator.mechanism.prior import prior_from_skew
 from simulator.world.labels import Gold, Labels
 from tests.support import random_crowd
 
@@ -23,7 +24,7 @@ def from_exact_pairs(prior, confusion):
     prior, confusion = np.array([prior]), np.array(confusion)
     shares = prior @ confusion
     covariance = confusion.T @ np.diag(prior[0]) @ confusion - shares.T @ shares
-    return confusion_from(covariance[None], shares, prior, np.array([1e15]), honest(prior))[0]
+    return confusion_from(covariance[None], shares, prior, np.array([1e15]), perfect_signal(prior))[0]
 
 
 def two(p_plus, p_minus):
@@ -66,7 +67,7 @@ def test_pairs_are_exact_for_workers_who_know_or_guess(seed, classes, knows):
 
 def test_two_class_rates_are_capped_at_zero_and_keep_the_label_shares():
     prior, shares, covariance = np.array([[0.4, 0.6]]), np.array([[0.7, 0.3]]), 0.2 * (2 * np.eye(2) - 1)[None]
-    assert confusion_from(covariance, shares, prior, np.ones(1), honest(prior))[0] == pytest.approx(two(0.5, 0))
+    assert confusion_from(covariance, shares, prior, np.ones(1), perfect_signal(prior))[0] == pytest.approx(two(0.5, 0))
 
 
 @given(st.integers(0, 999), st.integers(2, 8))

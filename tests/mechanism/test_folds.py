@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from simulator.mechanism.folds import Folds
-from simulator.mechanism.training_set import TrainingSet
+from simulator.mechanism.solver.training_set import TrainingSet
 
 SIZES = {
     "even": [12, 11, 12, 13],
@@ -35,7 +35,7 @@ def test_means_over_a_folds_others_count_no_padding(case):
     folds, rng = shuffled(SIZES[case])
     terms, wanted = rng.random((len(folds.fold), 2)), np.arange(1, folds.count)
     for design in rng.random((2, 4, folds.tasks)):
-        found = TrainingSet(design, folds, terms, wanted, None, 0.01).means(lambda span: terms[span])
+        found = TrainingSet(design, folds, terms, wanted, None, 0.01).mean_times_features(lambda span: terms[span])
         for row, fold in enumerate(wanted):
             others = folds.fold != fold
             assert found[row] == pytest.approx(terms[others].T @ design.T[folds.task[others]] / others.sum())
@@ -47,8 +47,10 @@ def test_padding_stays_in_proportion_however_uneven_the_folds():
 
 
 @pytest.mark.parametrize("tasks", [15, 100_000])
-def test_a_cell_keeps_the_share_of_its_task_that_other_folds_hold(tasks):
+def test_a_pair_of_task_and_fold_has_the_share_of_the_task_that_other_folds_hold(tasks):
     folds, _ = shuffled([20, 30, 10], tasks)
     pairs = sorted(set(zip(folds.task, folds.fold, strict=True)))
-    assert list(zip(folds.cells.task, folds.cells.fold, strict=True)) == pairs
-    assert folds.cells.kept == pytest.approx([np.mean(folds.fold[folds.task == t] != f) for t, f in pairs])
+    assert list(zip(folds.task_fold_pairs.task, folds.task_fold_pairs.fold, strict=True)) == pairs
+    assert folds.task_fold_pairs.share_outside == pytest.approx(
+        [np.mean(folds.fold[folds.task == t] != f) for t, f in pairs]
+    )

@@ -95,7 +95,7 @@ def test_each_example_is_answered_by_its_own_folds_machine_whichever_others_were
     labels, features, _ = random_crowd(0, tasks=300, workers=12, classes=3)
     folds = Folds(labels.task, np.minimum(labels.worker, 3), labels.tasks, 4)
     design, needed = learner.design(features, lambda: np.random.default_rng(0)), np.array(needed, dtype=bool)
-    found = train(design, folds, labels.one_hot, learner, 0.01, needed=needed).on_own(folds)
+    found = train(design, folds, labels.one_hot, learner, 0.01, needed=needed).held_out_logits(folds)
     for fold in range(4):
         own, alone = folds.fold == fold, train(design, folds, labels.one_hot, learner, 0.01, needed=np.eye(4)[fold] > 0)
         shares = np.log(labels.one_hot[~own].mean(axis=0))
