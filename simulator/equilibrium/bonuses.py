@@ -1,15 +1,21 @@
 """The bonuses at which a profile holds. Pay follows from scores, so this needs no new simulation."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import TIE, Bools
+from simulator.arrays import TIE, Bools, Floats
+from simulator.bisection import bisect
+from simulator.equilibrium.intervals import UPPER
 from simulator.equilibrium.verdict import ROUNDING, Check
 
-_TRIED = 2.0 ** np.arange(-12, 16.1, 0.25)  # times the largest cost, where utility is not linear in the bonus
+# Where workers mind risk, these multiples of the largest cost are tried as bonuses. They are a judgement: wide enough
+# for any bonus that someone would pay, and so close (19% apart) that a range seldom slips between two of them.
+_MULTIPLES_OF_COST = 2.0 ** np.arange(-12, 16.1, 0.25)
+_HALVINGS = 20  # these place an end of the range to a millionth of the gap between two tried bonuses
+_LEAST_RISE = TIE / 1000  # a gain that grows more slowly than this with the bonus sets no upper limit
 
 
 @dataclass(frozen=True)
@@ -18,50 +24,83 @@ class BonusRange:
     high: float  # may be infinite
 
     def __and__(self, other: "BonusRange") -> "BonusRange | None":
-        low, high = max(self.low, other.low), min(self.high, other.high)
+        """The bonuses that lie in both ranges, or None if there are none."""
+        low = max(self.low, other.low)
+        high = min(self.high, other.high)
         return BonusRange(low, high) if low <= high else None
 
 
-def bonus_range(check: Check, side: int = 1, *, tolerant: bool = True, among: Bools | None = None) -> BonusRange | None:
-    """Where no deviation gains, or None if one always does.
+def bonus_range(
+    check: Check, side: int = UPPER, *, tolerant: bool = True, among: Bools | None = None
+) -> BonusRange | None:
+    """The bonuses at which no deviation gains, or None if one always does.
 
-    By default that is where the verdict is `holds`; `side` −1 gives where it is not `fails`, and 0 goes by the
-    measured gains alone. `among` picks the deviations that count.
+    `side` says how a gain is judged. Its UPPER bound gives the bonuses at which the verdict is `holds`, its LOWER bound
+    those at which it is not `fails`, and MEASURED leaves doubt out. If `tolerant`, a gain within the tolerance counts
+    as none. `among` [role, S] picks the deviations that count.
     """
-    moves, allowed = check.deviations if among is None else among, check.tolerance * tolerant + ROUNDING / 2
+    if check.measurement.better_map and side == UPPER:
+        return None
+    moves = check.deviations if among is None else among
+    tolerance = check.tolerance if tolerant else np.zeros_like(check.tolerance)
+    # A verdict forgives ROUNDING. Using only half of that keeps the ends of the range inside it.
+    allowed_gain = tolerance + ROUNDING / 2
+    if check.measurement.drawn is None:
+        return _solved_range(check, side, moves, allowed_gain)
+    return _searched_range(check, side, moves, allowed_gain)
+
+
+def _solved_range(check: Check, side: int, moves: Bools, allowed_gain: Floats) -> BonusRange | None:
+    """The exact range for workers who do not mind risk, whose gains are linear in the bonus.
+
+    A deviation gains bonus × slope + saving, where the slope is its lead in score. So it is deterred where
+    bonus × slope ≤ room, with room = allowed gain − saving. A deviation that scores worse sets a least bonus, and one
+    that scores better sets a greatest.
+    """
+    measurement = check.measurement
+    slope = (measurement.lead + side * check.critical * measurement.lead_se)[moves]
+    room = (allowed_gain - check.saving)[moves]
+    scores_worse = slope < -TIE
+    scores_better = slope > _LEAST_RISE
+
+    # No bonus deters a deviation that saves money and scores no worse.
+    if not (room[~scores_worse] >= 0).all():
+        return None
+    low = (room[scores_worse] / slope[scores_worse]).max(initial=0)
+    high = (room[scores_better] / slope[scores_better]).min(initial=math.inf)
+    if low > high:
+        return None
+    return BonusRange(float(low), float(high) if high > TIE else 0.0)
+
+
+def _searched_range(check: Check, side: int, moves: Bools, allowed_gain: Floats) -> BonusRange | None:
+    """The range for workers who mind risk, found by trying bonuses, since a larger bonus also brings more risk.
+
+    The profile may hold in several stretches. This is the one around the game's own bonus, or else the lowest.
+    """
 
     def holds(bonus: float) -> bool:
-        return bool((check.at_bonus(bonus).bound(side) <= allowed)[moves].all())
+        deterred = check.at_bonus(bonus).bound(side) <= allowed_gain
+        return bool(deterred[moves].all())
 
-    if check.measurement.better_map and side > 0:
+    def edge(outward: Sequence[float], limit: float) -> float:
+        """Where the profile stops holding along these bonuses, of which the first holds, or else the limit."""
+        last_held = outward[0]
+        for bonus in outward:
+            if not held[bonus]:
+                return bisect(holds, passing=last_held, failing=bonus, halvings=_HALVINGS).passing
+            last_held = bonus
+        return limit
+
+    own_bonus = check.game.contract.bonus
+    largest_cost = float(check.costs.max())
+    scale = largest_cost if largest_cost > 0 else 1.0
+    tried: list[float] = np.unique([0, own_bonus, *(scale * _MULTIPLES_OF_COST)]).tolist()
+    held = {bonus: holds(bonus) for bonus in tried}
+    holding = [bonus for bonus in tried if held[bonus]]
+    if not holding:
         return None
-    if check.measurement.drawn is not None:
-        return _searched(holds, float(check.costs.max()) or 1.0, check.game.contract.bonus)
-    # Each deviation asks that bonus × slope ≤ room.
-    slope = (check.measurement.lead + side * check.critical * check.measurement.lead_se)[moves]
-    room, rises, falls = (allowed - check.saving)[moves], slope > TIE * 1e-3, slope < -TIE
-    low, high = (room[falls] / slope[falls]).max(initial=0), (room[rises] / slope[rises]).min(initial=math.inf)
-    possible = low <= high and (room[~falls] >= 0).all()
-    return BonusRange(float(low), float(high if high > TIE else 0)) if possible else None
-
-
-def _searched(holds: Callable[[float], bool], scale: float, own: float) -> BonusRange | None:
-    """The stretch that holds the game's own bonus or, failing that, the lowest one."""
-    tried = np.unique([0, own, *(scale * _TRIED)])
-    held = [holds(bonus) for bonus in tried]
-    if not any(held):
-        return None
-    inside = int(np.searchsorted(tried, own)) if holds(own) else held.index(True)
-
-    def edge(direction: int) -> float:
-        index = inside
-        while 0 <= index + direction < len(tried) and held[index + direction]:
-            index += direction
-        if not 0 <= index + direction < len(tried):
-            return 0.0 if direction < 0 else math.inf
-        good, bad = tried[index], tried[index + direction]
-        for _ in range(20):
-            good, bad = ((good + bad) / 2, bad) if holds((good + bad) / 2) else (good, (good + bad) / 2)
-        return float(good)
-
-    return BonusRange(edge(-1), edge(1))
+    inside = own_bonus if held[own_bonus] else holding[0]
+    downward = [bonus for bonus in reversed(tried) if bonus <= inside]
+    upward = [bonus for bonus in tried if bonus >= inside]
+    return BonusRange(edge(downward, limit=0.0), edge(upward, limit=math.inf))

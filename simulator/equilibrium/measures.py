@@ -1,4 +1,4 @@
-"""The field's measures of a mechanism, under all-effort. docs/theory.md gives their sources."""
+"""The field's measures of a mechanism, under all-effort. docs/theory.md has them under "The price of effort"."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,33 +8,55 @@ import numpy as np
 from simulator.arrays import TIE
 from simulator.equilibrium.verdict import Check
 from simulator.market.game import Game
+from simulator.world.desk import Desk
 from simulator.world.strategies import Strategy, Work
 
-_SLACK = 0.05  # the step in effort over which the slope is taken
-_SLACKING = Strategy(
-    "makes the effort on nearly every task",
-    lambda desk: Work((1 - _SLACK) * desk.look() + _SLACK * desk.glance(), 1 - _SLACK),
-    is_mix=True,
-)
+_SLACK = 0.05  # the step in effort over which a slope is taken: small, so that it is the slope near full effort
+_LEAST_SPREAD = 1000 * TIE  # as a share of the slope; a smaller spread is rounding, and would give a huge ratio
+
+
+def _slack(desk: Desk) -> Work:
+    chances = (1 - _SLACK) * desk.look() + _SLACK * desk.glance()
+    return Work(chances, effort=1 - _SLACK)
+
+
+_SLACKING = Strategy("makes the effort on nearly every task", _slack, is_mix=True)
 
 
 def with_slacking(game: Game) -> Game:
-    """The game with one more strategy to price, which nobody may play. `sensitivity` needs it."""
+    """The game with a last strategy that is priced, but that nobody may move to. `sensitivity` needs it."""
+    # The space in the name keeps it apart from a user's own strategy called `slacking`.
     return replace(game, strategies={**game.strategies, "slacking ": _SLACKING})
 
 
 def sensitivity(effort: Check) -> float | None:
-    """The slope of a worker's expected score in their share of effort, over the score's standard deviation."""
-    seen, free = effort.measurement, effort.profile.roles[2] * effort.game.free[effort.group]
-    slope = -np.average(seen.lead[:, -1], weights=free) / _SLACK
-    return float(slope / seen.spread) if seen.spread > 1e3 * TIE * abs(slope) and seen.spread else None
+    """The slope of a worker's expected score in their share of effort, over the score's standard deviation.
+
+    The measure is Zhang and Schoenebeck's. It is None where the score does not vary. The check must be of a game that
+    came from `with_slacking`.
+    """
+    _, _, role_sizes = effort.profile.roles
+    free_workers = role_sizes * effort.game.free[effort.group]
+    lead_of_slacking = np.average(effort.measurement.lead[:, -1], weights=free_workers)
+    slope = -lead_of_slacking / _SLACK
+    spread = effort.measurement.spread
+    if spread > _LEAST_SPREAD * abs(slope):
+        return float(slope / spread)
+    return None
 
 
 def spot_check_equivalent(wanted: float | None, by_share: Mapping[float, float | None]) -> float | None:
-    """The share of gold at which spot checks reach this sensitivity, from theirs at some shares; at most 1."""
-    known = {share: found for share, found in sorted(by_share.items()) if found is not None}
-    if wanted is None or not known:
+    """The share of tasks that need gold for spot checks to reach the wanted sensitivity (Xu and others).
+
+    `by_share` has the sensitivity of spot checks at some shares of gold. The answer is at most the largest of those.
+    """
+    measured = {share: reached for share, reached in sorted(by_share.items()) if reached is not None}
+    if wanted is None or not measured:
         return None
+    if wanted <= 0:
+        return 0.0
+    shares = [0, *measured]
+    # More gold cannot make spot checks less sensitive, so any dip in the measurements is levelled.
+    sensitivities = np.maximum.accumulate([0, *measured.values()])
     # Sensitivity grows about as the root of the share, so its square is what lies on a line.
-    squares = np.maximum.accumulate(np.maximum([0, *known.values()], 0)) ** 2
-    return float(np.interp(max(wanted, 0) ** 2, squares, [0, *known])) if wanted > 0 else 0.0
+    return float(np.interp(wanted**2, sensitivities**2, shares))

@@ -1,7 +1,7 @@
-"""Spending simulation where a profile is close: a few batches for each, and more for those that have not failed."""
+"""Spending simulation where it is needed: a few batches for each profile, and more for those that have not failed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,77 +11,115 @@ from simulator.equilibrium.table import PayoffTable, fill
 from simulator.equilibrium.verdict import Check
 from simulator.market.profile import Profile
 
-_FEWEST, _GROWTH = 8, 4  # batches at the first look, and the factor from one look to the next
-_FIRST_LOOKS = 4000  # batches in all: a game with few profiles can afford more than the fewest
-_SMALL = 3  # a role is small if its group's largest is so many times its size
+# These are judgements. Smaller looks dismiss plain failures more cheaply, but a close profile then needs more looks.
+_FEWEST_BATCHES = 8  # the least that a first look takes
+_BATCHES_FOR_FIRST_LOOKS = 4000  # shared among the profiles, so that a game with few of them gives each more
+_GROWTH = 4  # each look takes so many times the batches of the one before, which halves its standard errors
+_SMALL_ROLE = 3  # a role is small if its group's largest role has so many times its workers
+
+
+@dataclass(frozen=True)
+class Witness:
+    """The check of one profile, used as evidence on a small role in a neighbouring profile."""
+
+    check: Check
+    moves: Bools  # [role, S]: the deviations in that check that the small role has too
 
 
 class Screen:
-    """The last look takes the game's own replications, on random numbers that played no part in the choosing."""
+    """Every *look* that a search has taken at a profile. A look is a check, and each takes more batches than the last.
 
-    def __init__(self, table: PayoffTable, profiles: int) -> None:
-        self.table, self.fresh, full = table, table.fresh(), table.game.precision.replications
-        self.ladder = [min(max(_FEWEST, min(_FIRST_LOOKS // profiles, full // 2)), full)]
-        while self.ladder[-1] * _GROWTH <= full // 2:
-            self.ladder.append(self.ladder[-1] * _GROWTH)
-        self.ladder.append(full)
+    A profile that is picked from many for seeming to hold may have been lucky. So the final look takes the game's own
+    replications on random numbers that played no part in the picking.
+    """
+
+    def __init__(self, table: PayoffTable, profile_count: int) -> None:
+        self.table = table
+        self.final_table = table.fresh()
+        self.look_sizes = _look_sizes(profile_count, table.game.precision.replications)
         self.looks: dict[Profile, list[Check]] = {}
 
     @property
-    def first(self) -> list[Check]:
-        """Every profile seen, on the same jobs."""
+    def first_looks(self) -> list[Check]:
+        """These all have the same batches of tasks, so they can be averaged replication by replication."""
         return [looks[0] for looks in self.looks.values()]
 
     @property
-    def latest(self) -> list[Check]:
+    def latest_looks(self) -> list[Check]:
         return [looks[-1] for looks in self.looks.values()]
 
-    def is_final(self, profile: Profile) -> bool:
-        return len(self.looks[profile]) == len(self.ladder)
+    def latest_look(self, profile: Profile) -> Check:
+        return self.looks[profile][-1]
 
-    def price(self, profile: Profile) -> int:
-        """Of its next look, in batches."""
-        return self.ladder[len(self.looks.get(profile, ()))]
+    def look_count(self, profile: Profile) -> int:
+        return len(self.looks.get(profile, ()))
+
+    def is_final(self, profile: Profile) -> bool:
+        """Whether the profile has had its final look."""
+        return self.look_count(profile) == len(self.look_sizes)
+
+    def next_look_size(self, profile: Profile) -> int:
+        return self.look_sizes[self.look_count(profile)]
 
     def see(self, profiles: Sequence[Profile], doing: str) -> list[Check]:
-        """The latest look at each, or a first one."""
-        self.look_closer([profile for profile in profiles if profile not in self.looks], doing)
-        return [self.looks[profile][-1] for profile in profiles]
+        """The latest look at each profile, after a first look at those that have had none."""
+        unseen = [profile for profile in profiles if profile not in self.looks]
+        self.look_closer(unseen, doing)
+        return [self.latest_look(profile) for profile in profiles]
 
     def look_closer(self, profiles: Iterable[Profile], doing: str) -> None:
-        last = len(self.ladder) - 1
-        wanted = [
-            (self.fresh if len(self.looks.get(profile, ())) == last else self.table, profile, self.price(profile))
-            for profile in dict.fromkeys(profiles)
-        ]
-        for check in fill(doing, wanted, self.table.run)[0]:
+        """Take the next look at each profile, once even if it is named twice."""
+        wanted = []
+        for profile in dict.fromkeys(profiles):
+            next_is_final = self.look_count(profile) == len(self.look_sizes) - 1
+            table = self.final_table if next_is_final else self.table
+            wanted.append((table, profile, self.next_look_size(profile)))
+        checks, _ = fill(doing, wanted, self.table.run)
+        for check in checks:
             # An equilibrium can be dismissed by mistake at any look, so the looks share the chance of that.
-            self.looks.setdefault(check.profile, []).append(replace(check, together=len(self.ladder)))
-
-    def witnesses(self, profile: Profile) -> list[tuple[Check, Bools]]:
-        """Steadier evidence on this profile's small roles: checks of other profiles, and the moves in each that count.
-
-        A worker faces the same others as in the profile where they have joined their group's largest role, and there
-        the choice is measured on many workers.
-        """
-        found = []
-        for group, own, size in zip(*profile.roles, strict=True):
-            largest = int(np.argmax(profile.counts[group]))
-            joined = moved(profile, group, own, largest)
-            if _SMALL * size <= profile.counts[group][largest] and joined in self.looks:
-                check = self.looks[joined][-1]
-                role = (check.group == group) & (check.measurement.own == largest)
-                as_before = replace(check.measurement, own=np.where(role, own, check.measurement.own))
-                check = replace(check, measurement=as_before)
-                found.append((check, check.deviations & role[:, None]))
-        return found
+            look = replace(check, together=len(self.look_sizes))
+            self.looks.setdefault(check.profile, []).append(look)
 
     def affordable(self, profiles: Iterable[Profile], batches: float) -> list[Profile]:
-        """The first of these, for as long as the batches last."""
+        """The first of these profiles, for as long as the batches last to pay for their next looks."""
         chosen = []
         for profile in profiles:
             if batches <= 0:
                 break
             chosen.append(profile)
-            batches -= self.price(profile)
+            batches -= self.next_look_size(profile)
         return chosen
+
+    def witnesses(self, profile: Profile) -> list[Witness]:
+        """Steadier evidence on this profile's small roles, from other profiles that have been seen.
+
+        Take one shirker among 19 who make an effort. That worker's payoffs are noisy, being measured on one worker.
+        But under all-effort each of 20 workers faces the same 19 others, so the same payoffs are measured 20 times.
+        """
+        witnesses = []
+        for group, strategy, size in zip(*profile.roles, strict=True):
+            commonest = int(np.argmax(profile.counts[group]))
+            is_small = _SMALL_ROLE * size <= profile.counts[group][commonest]
+            after_joining = moved(profile, group, strategy, commonest)
+            if is_small and after_joining in self.looks:
+                witnesses.append(_as_if_playing(self.latest_look(after_joining), group, commonest, strategy))
+        return witnesses
+
+
+def _look_sizes(profile_count: int, replications: int) -> list[int]:
+    """The batches that each look takes. A look of over half the replications would save too little to be worth it."""
+    most_before_final = replications // 2
+    affordable = min(_BATCHES_FOR_FIRST_LOOKS // profile_count, most_before_final)
+    first = min(max(affordable, _FEWEST_BATCHES), replications)
+    sizes = [first]
+    while sizes[-1] * _GROWTH <= most_before_final:
+        sizes.append(sizes[-1] * _GROWTH)
+    return [*sizes, replications]
+
+
+def _as_if_playing(check: Check, group: int, played: int, supposed: int) -> Witness:
+    """Take one role's gains against the strategy that a worker is supposed to play, instead of the one played."""
+    is_role = (check.group == group) & (check.measurement.own == played)
+    strategies = np.where(is_role, supposed, check.measurement.own)
+    supposing = replace(check, measurement=replace(check.measurement, own=strategies))
+    return Witness(supposing, supposing.deviations & is_role[:, None])

@@ -1,4 +1,4 @@
-"""Does anyone gain by leaving a profile?"""
+"""Does anyone gain by leaving a profile? docs/theory.md has the method, under "The equilibrium check"."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,19 +8,28 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Bools, Floats, Ints, ratio
-from simulator.equilibrium.intervals import critical_value, standard_error
+from simulator.equilibrium.intervals import LOWER, MEASURED, UPPER, critical_value, standard_error
 from simulator.equilibrium.measurement import Measurement
 from simulator.market.game import Game
 from simulator.market.profile import Profile
 from simulator.market.risk import risk_premiums
 
-ROUNDING = 1e-12
-_MOST_DREAD = 2  # the standard deviation of the exponent in a certainty equivalent that samples can still cover
+ROUNDING = 1e-12  # a gain this small is an error of floating point
+# To a worker with aversion a, pay W is worth −log E[exp(−aW)] / a. Where aW has a standard deviation above this, the
+# mean is decided by batches too rare for a simulation to see.
+_MOST_RISK = 2
+_RARE = 0.05  # a judgement: at a lower rate, a hundred replications hold too few events to estimate a variance
+_SPARE_REPLICATIONS = 1.5  # advice on replications is padded by this factor, since it rests on noisy gains
+_MOST_ADVISED = 1e9  # keeps that advice finite where a gain lies exactly at the tolerance
 
 
 @dataclass(frozen=True)
 class Check:
-    """A profile at a game's prices. Arrays are [role, S]."""
+    """The measured scores of one profile, at one game's bonus and costs.
+
+    Arrays are [role, S] unless they say otherwise: the entry is for one worker of that role who plays that strategy,
+    while all other workers keep to the profile. Money is per label.
+    """
 
     game: Game
     profile: Profile
@@ -28,101 +37,144 @@ class Check:
     together: int = 1  # how many profiles' intervals must hold at once
 
     def at_bonus(self, bonus: float) -> "Check":
+        """The same scores at another bonus, which needs no new simulation."""
         return replace(self, game=self.game.at_bonus(bonus))
+
+    # Who may deviate, and to what.
 
     @cached_property
     def group(self) -> Ints:
-        """[role]"""
-        return self.profile.roles[0]
+        """The group that each role belongs to."""
+        group, _, _ = self.profile.roles
+        return group
 
     @cached_property
     def deviations(self) -> Bools:
-        """The moves open to a free worker."""
-        moves = np.outer(self.game.free[self.group], [not s.is_mix for s in self.game.strategies.values()])
+        """The moves that count: a free worker's, to any pure strategy but their own."""
+        is_free = self.game.free[self.group]
+        is_pure = [not strategy.is_mix for strategy in self.game.strategies.values()]
+        moves = np.outer(is_free, is_pure)
         moves[np.arange(len(moves)), self.measurement.own] = False
         return moves
 
-    @cached_property
-    def critical(self) -> float:
-        """Standard errors to each side of an interval."""
-        intervals = self.together * int(self.deviations.sum())
-        return critical_value(self.game.precision.confidence, self.measurement.replications, intervals)
+    def _at_own_strategy(self, values: Any) -> Any:
+        """From an array [role, S], each role's entry for the strategy that it plays, as a column [role, 1]."""
+        return values[np.arange(len(values)), self.measurement.own, None]
 
-    @cached_property
-    def tolerance(self) -> Floats:
-        """[role, 1]"""
-        return self.game.tolerances[self.group, None]
+    # What each strategy is worth.
 
     @cached_property
     def costs(self) -> Floats:
-        of_effort = np.array([group.cost for group in self.game.groups])[self.group, None]
-        return np.asarray(self.measurement.effort * of_effort + self.game.other_costs)
-
-    @cached_property
-    def saving(self) -> Floats:
-        """The cost that each deviation spares."""
-        return np.asarray(self.costs[np.arange(len(self.costs)), self.measurement.own, None] - self.costs)
+        """The cost of the effort that each strategy takes, plus its other costs, such as a fee for a model."""
+        cost_by_group = np.array([group.cost for group in self.game.groups])
+        cost_of_effort = self.measurement.effort * cost_by_group[self.group, None]
+        return np.asarray(cost_of_effort + self.game.other_costs)
 
     @cached_property
     def aversion(self) -> Floats:
-        """[role, 1]: to risk in pay per label."""
-        load = self.game.label_count / self.game.worker_count
-        return np.asarray(load * np.array([group.risk_aversion for group in self.game.groups])[self.group, None])
+        """Each role's aversion to risk in pay per label [role, 1]. A group states it for a whole batch's pay."""
+        labels_per_worker = self.game.label_count / self.game.worker_count
+        aversion_by_group = np.array([group.risk_aversion for group in self.game.groups])
+        return np.asarray(labels_per_worker * aversion_by_group[self.group, None])
 
     @cached_property
     def worths(self) -> Floats:
-        """[replication, role, S]: pay per label, as a worker values it."""
-        contract, seen = self.game.contract, self.measurement
-        if seen.drawn is None:
-            return contract.pay(seen.scores)
-        return contract.pay(seen.scores) - risk_premiums(contract.bonus * seen.drawn, self.aversion)
+        """Pay as a worker values it [replication, role, S], which is less than its mean if they mind risk."""
+        contract = self.game.contract
+        pay = contract.pay(self.measurement.scores)
+        if self.measurement.drawn is None:
+            return pay
+        return pay - risk_premiums(contract.bonus * self.measurement.drawn, self.aversion)
+
+    @property
+    def utility_samples(self) -> Floats:
+        """The worth of pay less the costs, in each replication: [replication, role, S]."""
+        return self.worths - self.costs
 
     @cached_property
     def utility(self) -> Floats:
         return np.asarray(self.worths.mean(axis=0) - self.costs)
 
+    # What a deviation gains, and how sure that is.
+
     @cached_property
-    def _lead(self) -> tuple[Floats, Floats]:
-        """In the worth of pay, with its standard error."""
-        seen, bonus = self.measurement, self.game.contract.bonus
-        if seen.drawn is None:
-            return bonus * seen.lead, bonus * seen.lead_se
-        lead = seen.against_own(self.worths)
-        return lead.mean(axis=0), standard_error(lead)
+    def saving(self) -> Floats:
+        """The cost that each deviation spares."""
+        return np.asarray(self._at_own_strategy(self.costs) - self.costs)
+
+    @cached_property
+    def _lead_and_error(self) -> tuple[Floats, Floats]:
+        """How much more each deviation's pay is worth than that of the role's own strategy, and the standard error."""
+        measurement = self.measurement
+        if measurement.drawn is None:
+            bonus = self.game.contract.bonus
+            return bonus * measurement.lead, bonus * measurement.lead_se
+        leads = measurement.against_own(self.worths)
+        return leads.mean(axis=0), standard_error(leads)
 
     @cached_property
     def gain(self) -> Floats:
-        return self._lead[0] + self.saving
+        """Each strategy's utility less that of the role's own."""
+        lead, _ = self._lead_and_error
+        return lead + self.saving
+
+    @cached_property
+    def critical(self) -> float:
+        """How many standard errors an interval reaches to each side, so that all deviations' intervals hold at once."""
+        intervals = self.together * int(self.deviations.sum())
+        return critical_value(self.game.precision.confidence, self.measurement.replications, intervals)
 
     @cached_property
     def margin(self) -> Floats:
-        """Half the width of the gain's interval."""
-        return self.critical * self._lead[1]
-
-    def excess(self, side: int = 0, to: str | None = None) -> float:
-        """The gain beyond the tolerance of the best deviation, or of the one named; `side` ±1 gives its bounds."""
-        moves = self.deviations if to is None else self.deviations & np.equal(self.game.names, to)
-        return float((self.gain + side * self.margin - self.tolerance)[moves].max())
+        """Half the width of each gain's interval."""
+        _, error = self._lead_and_error
+        return self.critical * error
 
     @cached_property
     def strained(self) -> Bools:
         """Where a few worst batches decide what pay is worth. Worse ones were not seen, so the worth is overstated."""
-        drawn = self.measurement.drawn
-        if drawn is None:
+        if self.measurement.drawn is None:
             return np.zeros(self.costs.shape, dtype=bool)
-        return np.asarray(self.aversion * self.game.contract.bonus * drawn.std(axis=(0, 3)) > _MOST_DREAD)
+        score_spread = self.measurement.drawn.std(axis=(0, 3))  # over replications and workers
+        return np.asarray(self.aversion * self.game.contract.bonus * score_spread > _MOST_RISK)
 
     def bound(self, side: int) -> Floats:
-        """Each gain, or with `side` ±1 its bound, which is infinite where the measurement cannot give one."""
-        own = self.strained[np.arange(len(self.group)), self.measurement.own, None] | self.measurement.better_map
-        unknown = own if side > 0 else self.strained if side else False
-        return np.where(unknown, math.copysign(math.inf, side), self.gain + side * self.margin)
+        """Each gain, or its lower or upper bound. A bound is infinite where the measurement cannot give one."""
+        bound = self.gain + side * self.margin
+        if side == UPPER:
+            # Leaving may gain any amount if staying is overvalued, or if some better relabelling was never priced.
+            unbounded = self._at_own_strategy(self.strained) | self.measurement.better_map
+            return np.where(unbounded, math.inf, bound)
+        if side == LOWER:
+            # A deviation that is overvalued may lose any amount.
+            return np.where(self.strained, -math.inf, bound)
+        return bound
+
+    # The verdict.
+
+    @cached_property
+    def tolerance(self) -> Floats:
+        """The gain that each role would not trouble to take [role, 1]."""
+        return self.game.tolerances[self.group, None]
 
     @property
     def verdict(self) -> str:
-        if (self.bound(1) - self.tolerance)[self.deviations].max() <= ROUNDING:
+        """`holds` if surely nobody gains beyond the tolerance, `fails` if somebody surely does, or `inconclusive`."""
+        possible_excess = self.bound(UPPER) - self.tolerance
+        if possible_excess[self.deviations].max() <= ROUNDING:
             return "holds"
-        return "fails" if (self.bound(-1) - self.tolerance)[self.deviations].max() > ROUNDING else "inconclusive"
+        sure_excess = self.bound(LOWER) - self.tolerance
+        if sure_excess[self.deviations].max() > ROUNDING:
+            return "fails"
+        return "inconclusive"
+
+    def excess(self, side: int = MEASURED, to: str | None = None) -> float:
+        """The gain beyond the tolerance of the best deviation, or of the one named. `side` picks a bound on it."""
+        moves = self.deviations
+        if to is not None:
+            moves = moves & np.equal(self.game.names, to)
+        excess = self.gain + side * self.margin - self.tolerance
+        return float(excess[moves].max())
 
     @property
     def best_gain(self) -> float:
@@ -130,42 +182,63 @@ class Check:
 
     @property
     def best_response(self) -> str:
-        gain = np.where(self.deviations, self.gain, -np.inf).max(axis=0)
-        return self.game.names[int(gain.argmax())] if gain.max() > ROUNDING else self.profile.name
+        """The name of the deviation that gains most, or the profile's own name if none gains."""
+        gain_by_strategy = np.where(self.deviations, self.gain, -np.inf).max(axis=0)
+        if gain_by_strategy.max() > ROUNDING:
+            return self.game.names[int(gain_by_strategy.argmax())]
+        return self.profile.name
+
+    def gain_to(self, strategy: str) -> tuple[float, float, float]:
+        """The gain with its lower and upper bounds, for the free role that this strategy tempts most."""
+        column = self.game.names.index(strategy)
+        is_free = self.game.free[self.group]
+        gain = self.gain[is_free, column]
+        margin = self.margin[is_free, column]
+        return float(gain.max()), float((gain - margin).max()), float((gain + margin).max())
 
     @property
     def replications_needed(self) -> int | None:
-        """Roughly how many would settle an inconclusive verdict, if the measured gains are the true ones."""
-        if self.verdict != "inconclusive" or self.excess(1) <= ROUNDING or self.excess(-1) > ROUNDING:
+        """Roughly how many would settle an inconclusive verdict, if the measured gains are the true ones.
+
+        A margin shrinks as one over the root of the replications, so they must grow by (margin / excess)².
+        """
+        noise_is_to_blame = self.excess(UPPER) > ROUNDING >= self.excess(LOWER)
+        if self.verdict != "inconclusive" or not noise_is_to_blame:
             return None
         excess = (self.gain - self.tolerance)[self.deviations]
-        factor = ratio(self.margin[self.deviations], np.maximum(np.abs(excess), ROUNDING)) ** 2
-        needed = self.measurement.replications * (factor[excess > 0].min() if excess.max() > 0 else factor.max())
-        return 100 * math.ceil(min(1.5 * needed, 1e9) / 100)
-
-    def gain_to(self, strategy: str) -> tuple[float, float, float]:
-        """The gain and its bounds, for the free role that this strategy tempts most."""
-        index, free = self.game.names.index(strategy), self.game.free[self.group]
-        gain, margin = self.gain[free, index], self.margin[free, index]
-        return float(gain.max()), float((gain - margin).max()), float((gain + margin).max())
+        growth = ratio(self.margin[self.deviations], np.maximum(np.abs(excess), ROUNDING)) ** 2
+        # One clear gain shows that a profile fails, but every deviation must be cleared to show that it holds.
+        gains = excess > 0
+        growth_needed = growth[gains].min() if gains.any() else growth.max()
+        needed = self.measurement.replications * growth_needed
+        advised = min(_SPARE_REPLICATIONS * needed, _MOST_ADVISED)
+        return 100 * math.ceil(advised / 100)
 
 
 def fires_rarely(rate: Any) -> Any:
-    """At such a rate, a few replications carry the variance. Takes a number or an array."""
-    return (rate > 0) & (rate < 0.05)
+    """Whether a fallback fires so seldom that a few replications carry the variance. Takes a number or an array."""
+    return (rate > 0) & (rate < _RARE)
 
 
 def interval_warnings(checks: list[Check]) -> list[str]:
-    """Where a few rare batches decide a figure."""
-    rates = {check.profile.name: check.measurement.fallback_rate for check in checks}
-    found = []
-    if rare := ", ".join(f"{name} ({rate:.1%})" for name, rate in rates.items() if fires_rarely(rate)):
-        found.append(f"The fallback fired rarely under {rare}, so intervals there may be too narrow. Add replications.")
-    if strained := ", ".join(check.profile.name for check in checks if check.strained.any()):
-        found.append(
+    """A sentence for each reason to distrust these checks' intervals."""
+    warnings = []
+
+    fallback_rates = {check.profile.name: check.measurement.fallback_rate for check in checks}
+    rare = ", ".join(f"{name} ({rate:.1%})" for name, rate in fallback_rates.items() if fires_rarely(rate))
+    if rare:
+        warnings.append(
+            f"The fallback fired rarely under {rare}, so intervals there may be too narrow. Add replications."
+        )
+
+    strained = ", ".join(check.profile.name for check in checks if check.strained.any())
+    if strained:
+        warnings.append(
             f"Workers are so averse to risk that their few worst batches decide the figures under {strained}. "
             "The cost of risk is understated there, so no verdict rests on it."
         )
-    if unsettled := ", ".join(check.profile.name for check in checks if check.measurement.better_map):
-        found.append(f"Under {unsettled}, no map was found to be its own best reply, so it is not shown to hold.")
-    return found
+
+    unsettled = ", ".join(check.profile.name for check in checks if check.measurement.better_map)
+    if unsettled:
+        warnings.append(f"Under {unsettled}, no map was found to be its own best reply, so it is not shown to hold.")
+    return warnings

@@ -5,17 +5,21 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import simulator
-from simulator.equilibrium import mixed, table
+from simulator.equilibrium import mixed, pure, table, tipping
 from simulator.equilibrium.bonuses import BonusRange
 from simulator.equilibrium.dominance import effort_is_dominant
 from simulator.equilibrium.measurement import Measurement
+from simulator.equilibrium.screen import Screen
 from simulator.equilibrium.search import find_equilibria
+from simulator.equilibrium.space import Space
 from simulator.equilibrium.uniqueness import left_of
 
 # Strategies are in the order effort, shirk, permuted, always positive, always negative.
 EFFORT, COST, TOLERANCE = np.array([1, 0, 1, 0, 0]), 0.1, 0.005
+FORTY_AT_95 = {"equilibrium": {"replications": 40, "confidence": 0.95}}
 
 
 @pytest.fixture
@@ -182,3 +186,44 @@ def test_a_lone_workers_noise_does_not_set_the_unique_bonus(table_of):
     found = find_equilibria(noisy)
     assert found.only_effort == "holds"
     assert 1.05 < found.unique_bonus < 1.7
+
+
+def test_the_intervals_of_all_finalists_hold_together(table_of):
+    # The three strategies that cost nothing tie, so all 15 ways to divide four workers among them reach a final look.
+    payoffs = table_of(lambda x: np.array([1.05, 1, 0, 1, 1]), 4, changes=FORTY_AT_95)
+    space = Space.of(payoffs.game)
+    screen = Screen(payoffs, space.size)
+    screen.see(list(space.every()), "")
+    pure.confirm(screen, np.inf)
+    equilibria = pure.pure_equilibria(screen, payoffs.check("effort"))
+    assert len(equilibria) == 15
+    for equilibrium in equilibria:
+        intervals = 15 * 4 * np.count_nonzero(equilibrium.check.profile.counts)
+        assert equilibrium.check.critical == pytest.approx(stats.t.isf(0.025 / intervals, 39))
+
+
+def test_a_profiles_looks_share_the_chance_of_dismissing_it(table_of):
+    screen = Screen(table_of(crowding, changes={"equilibrium": {"replications": 64, "confidence": 0.95}}), 10_626)
+    (look,) = screen.see([screen.table.game.profile("shirk")], "")
+    assert screen.look_sizes == [8, 32, 64]
+    assert look.critical == pytest.approx(stats.t.isf(0.025 / (3 * 4), 7))
+
+
+def test_a_mixs_interval_widens_with_the_number_of_mixes_that_are_confirmed(table_of):
+    guess = mixed.Candidate(np.array([[0, 0.5, 0, 0.3, 0.2, 0]]), True, False, None)
+    payoffs = table_of(crowding, 4, changes=FORTY_AT_95)
+    alone = mixed.confirmed(payoffs, [guess], 800, np.random.default_rng(0))[0]
+    among_five = mixed.confirmed(payoffs, [guess] * 5, 800, np.random.default_rng(0))[0]
+    # The jackknife has eight blocks.
+    widening = stats.t.isf(0.025 / 5, 7) / stats.t.isf(0.025, 7)
+    assert among_five.share_margin / alone.share_margin == pytest.approx(widening)
+
+
+def test_the_intervals_of_all_coalitions_hold_together(table_of):
+    payoffs = table_of(crowding, 5, changes=FORTY_AT_95)
+    everyone_shirks = tipping.curves(payoffs, ["shirk", "permuted"], 40)["shirk"][-1]
+    gains = payoffs.check("shirk").measurement.scores[:, 0, 1] - payoffs.check("effort").measurement.scores[:, 0, 0]
+    # Two strategies at five sizes make ten coalitions.
+    margin = stats.t.isf(0.025 / 10, 39) * stats.sem(gains)
+    assert everyone_shirks.joint_gain_high - everyone_shirks.joint_gain == pytest.approx(margin)
+    assert everyone_shirks.joint_gain == pytest.approx(gains.mean() + COST)

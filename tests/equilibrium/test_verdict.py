@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy import stats
 
 from simulator import load
 from simulator.equilibrium.measurement import observe, summarise
@@ -77,3 +80,18 @@ def test_no_bonus_buys_effort_where_a_dearer_shortcut_scores_much_more():
 def test_a_rare_fallback_is_warned_of():
     assert "fired rarely" in interval_warnings([checked({"assignment.overlap": 0.04})])[0]
     assert not interval_warnings([checked({}, rounds=10)])
+
+
+@pytest.mark.parametrize(("profiles", "verdict"), [(1, "holds"), (500, "inconclusive")])
+def test_intervals_widen_so_that_those_of_many_profiles_hold_together(profiles, verdict):
+    effort = checked({"tasks.count": 200, "equilibrium.confidence": 0.95, "equilibrium.tolerance": 0}, rounds=10)
+    # Shirking saves 0.1 and scores 0.14 less, with a standard error of 0.01. So it loses by four standard errors.
+    scores = np.zeros_like(effort.measurement.scores)
+    scores[:, 0, 0] = 1
+    scores[:, 0, 1] = 0.86 + np.resize([0.03, -0.03], 10)
+    check = replace(effort, measurement=replace(effort.measurement, scores=scores), together=profiles)
+
+    critical = stats.t.isf(0.025 / (4 * profiles), 9)  # each profile has four deviations
+    assert check.critical == pytest.approx(critical)
+    assert check.gain_to("shirk") == pytest.approx((-0.04, -0.04 - 0.01 * critical, -0.04 + 0.01 * critical))
+    assert check.verdict == verdict
