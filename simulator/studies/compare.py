@@ -1,29 +1,41 @@
-"""Every preset on the same random worlds."""
+"""Which mechanism buys effort most cheaply? Every preset is tried on the same random worlds."""
 
-from dataclasses import asdict, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from simulator.equilibrium.bonuses import bonus_range
 from simulator.equilibrium.measures import sensitivity, spot_check_equivalent, with_slacking
-from simulator.equilibrium.prices import price_of_effort
-from simulator.equilibrium.verdict import interval_warnings
-from simulator.mechanism.presets import PRESETS
+from simulator.equilibrium.prices import effort_price
+from simulator.equilibrium.verdict import Check, interval_warnings
 from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.store.frames import frame
 from simulator.store.result import Result
-from simulator.studies.common import (
+from simulator.studies.common import Row, prefixed, result_of
+from simulator.studies.payoffs import ample_bonus, bonus_bounds, payoff_rows
+from simulator.studies.presets import (
     Names,
-    Rows,
-    mechanisms_option,
+    Variants,
+    joined,
+    keys_of_preset,
     parts_of,
-    result_of,
     skipped_warnings,
     under_all_presets,
     warnings_of,
 )
-from simulator.studies.payoffs import bonus_bounds, payoff_rows
+from simulator.summaries.common import BonusBounds
+from simulator.summaries.compare import CompareSummary, PresetFigures
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Spot checks are measured at these shares of gold and interpolated between. Each share costs a simulation, and the
+# small ones lie closer together because sensitivity changes fastest there.
 _GOLD_SHARES = (0.01, 0.03, 0.1, 0.25, 0.5, 1.0)
+
+_Yardstick = dict[float, float | None]  # the sensitivity of spot checks, by their share of gold
 
 
 def compare(
@@ -36,56 +48,120 @@ def compare(
     """Price effort under each preset, and judge each profile at twice the least bonus that buys it."""
     scenario = load(scenario)
     variants, skipped = under_all_presets(scenario, mechanisms)
-    variants = {name: _measurable(variant) for name, variant in variants.items()}
-    measurable = _measurable(scenario)
-    profiles, spot_checks = [measurable.game.profile("effort"), *measurable.profiles], _spot_checks(scenario)
-    wanted = [(v, p) for v in variants.values() for p in profiles] + [(s, profiles[0]) for s in spot_checks.values()]
-    found, _ = Runner(jobs, progress).checks("Comparing", wanted)
-    by_share = dict(zip(spot_checks, map(sensitivity, found[len(variants) * len(profiles) :]), strict=True))
-    rows: Rows = []
-    payoffs: Rows = []
-    bonuses: Rows = []
-    presets, warnings = {}, skipped_warnings(skipped) + warnings_of(variants)
-    for index, (name, variant) in enumerate(variants.items()):
-        effort, *others = found[index * len(profiles) : (index + 1) * len(profiles)]
-        prices = price_of_effort(effort)
-        bonus = min(2 * (prices["min_bonus"] or 0), 1e12) or scenario.settings.mechanism.bonus
-        checks = [other.at_bonus(bonus) for other in others]
-        ranges = {check.profile.name: bonus_bounds(bonus_range(check)) for check in others}
-        presets[name] = variant.settings.mechanism.model_dump() | {"profiles": ranges}
-        rows.append(
-            {"preset": name, "bonus_used": bonus}
-            | {f"verdict_{c.profile.name}": c.verdict for c in checks}
-            | {key: prices[key] for key in ("min_bonus", "min_pay", "pay_spread", "leak_bits")}
-            | {
-                "labels_per_task": variant.game.labels_per_task,
-                "gold": variant.settings.mechanism.gold * variant.game.mechanism.needs_gold,
-            }
-            | {key: prices[key] for key in ("min_pay_low", "min_pay_high")}
-            | {"sensitivity": sensitivity(effort), "integrity": effort.measurement.integrity}
-            | {"spot_check_equivalent": spot_check_equivalent(sensitivity(effort), by_share)}
-        )
-        bonuses += [{"preset": name, "profile": profile} | span for profile, span in ranges.items() if span]
-        payoffs += [{"preset": name} | row for c in checks for row in payoff_rows(c)]
-        warnings += [f"{name}: {text}" for text in interval_warnings(checks)]
-    summary = {"presets": presets, "skipped": skipped}
-    tables = {
-        "comparison": rows,
-        "payoffs": payoffs,
-        "bonuses": frame(bonuses, ["preset", "profile", "bonus_from", "bonus_to"]),
-    }
-    return result_of(
-        "compare", scenario, summary, tables, warnings, mechanisms_option(mechanisms), parts=parts_of(variants)
-    )
+    trials, yardstick = _simulate(scenario, variants, Runner(jobs, progress))
+
+    warnings = skipped_warnings(skipped) + warnings_of(variants)
+    for trial in trials:
+        warnings += [f"{trial.preset}: {warning}" for warning in interval_warnings(trial.judged)]
+    summary = _summary(trials, skipped)
+    tables = _tables(trials, yardstick)
+    options = {"mechanisms": joined(mechanisms)}
+    return result_of("compare", scenario, summary, tables, warnings, options, parts=parts_of(variants))
 
 
-def _measurable(scenario: Scenario) -> Scenario:
+@dataclass(frozen=True)
+class _Trial:
+    """What was simulated under one preset."""
+
+    preset: str
+    variant: Scenario
+    effort: Check
+    checks: list[Check]  # of the scenario's profiles, at its own bonus
+
+    @cached_property
+    def bonus(self) -> float:
+        """Scores differ in scale from one preset to the next, so each is judged at a bonus of its own."""
+        least_bonus = effort_price(self.effort).min_bonus
+        if least_bonus:
+            return ample_bonus(least_bonus)
+        return self.variant.settings.mechanism.bonus
+
+    @cached_property
+    def judged(self) -> list[Check]:
+        return [check.at_bonus(self.bonus) for check in self.checks]
+
+    @cached_property
+    def holding_bonuses(self) -> dict[str, BonusBounds]:
+        """For each profile, the bonuses at which it holds."""
+        return {check.profile.name: bonus_bounds(bonus_range(check)) for check in self.checks}
+
+
+def _simulate(scenario: Scenario, variants: Variants, runner: Runner) -> tuple[list[_Trial], _Yardstick]:
+    measurable = _with_slacking(scenario)
+    effort = measurable.game.profile("effort")
+    profiles = [effort, *measurable.profiles]
+    spot_checks = _spot_checks(scenario)
+
+    # Everything is asked for at once, so that no core waits between one preset and the next.
+    wanted = [(variant, profile) for variant in map(_with_slacking, variants.values()) for profile in profiles]
+    wanted += [(_with_slacking(spot_check), effort) for spot_check in spot_checks.values()]
+    checks, _ = runner.checks("Comparing", wanted)
+
+    # The checks come back in the order in which they were asked for.
+    remaining = iter(checks)
+    trials = []
+    for preset, variant in variants.items():
+        of_effort, *of_profiles = islice(remaining, len(profiles))
+        trials.append(_Trial(preset, variant, of_effort, of_profiles))
+    yardstick = {share: sensitivity(check) for share, check in zip(spot_checks, remaining, strict=True)}
+    return trials, yardstick
+
+
+def _with_slacking(scenario: Scenario) -> Scenario:
+    """Sensitivity is measured by pricing a strategy of slightly less effort, which the game must first be given."""
     return replace(scenario, game=with_slacking(scenario.game))
 
 
 def _spot_checks(scenario: Scenario) -> dict[float, Scenario]:
-    """The yardstick, by its share of gold. A world with no truth has none."""
+    """The scenario under plain spot checks, by the share of its tasks that have gold."""
+    if scenario.settings.tasks.joint:
+        return {}  # such tasks have no truth, so there can be no gold
     tasks = scenario.game.world.tasks
-    plain = {f"mechanism.{key}": value for key, value in asdict(PRESETS["spot_check"]).items()}
-    amounts = () if scenario.settings.tasks.joint else {max(round(share * tasks), 1) for share in _GOLD_SHARES}
-    return {gold / tasks: _measurable(scenario.changed(plain | {"mechanism.gold": gold})) for gold in sorted(amounts)}
+    gold_counts = sorted({max(round(share * tasks), 1) for share in _GOLD_SHARES})
+    spot_check = keys_of_preset("spot_check")
+    return {gold / tasks: scenario.changed({**spot_check, "mechanism.gold": gold}) for gold in gold_counts}
+
+
+def _summary(trials: list[_Trial], skipped: dict[str, str]) -> CompareSummary:
+    presets = {}
+    for trial in trials:
+        settings = trial.variant.settings.mechanism.model_dump()
+        presets[trial.preset] = {**settings, "profiles": trial.holding_bonuses}
+    return {"presets": presets, "skipped": skipped}
+
+
+def _tables(trials: list[_Trial], yardstick: _Yardstick) -> dict[str, "pd.DataFrame"]:
+    payoffs: list[Row] = []
+    bonuses: list[Row] = []
+    for trial in trials:
+        for check in trial.judged:
+            payoffs += [{"preset": trial.preset, **row} for row in payoff_rows(check)]
+        for profile, bounds in trial.holding_bonuses.items():
+            if bounds:
+                bonuses.append({"preset": trial.preset, "profile": profile, **bounds})
+    return {
+        "comparison": frame(_comparison_row(trial, yardstick) for trial in trials),
+        "payoffs": frame(payoffs),
+        "bonuses": frame(bonuses, ["preset", "profile", "bonus_from", "bonus_to"]),
+    }
+
+
+def _comparison_row(trial: _Trial, yardstick: _Yardstick) -> Row:
+    game = trial.variant.game
+    price = effort_price(trial.effort)
+    preset_sensitivity = sensitivity(trial.effort)
+    figures: PresetFigures = {
+        "min_bonus": price.min_bonus,
+        "min_pay": price.min_pay,
+        "pay_spread": price.pay_spread,
+        "leak_bits": price.leak_bits,
+        "labels_per_task": game.labels_per_task,
+        "gold": trial.variant.settings.mechanism.gold if game.mechanism.needs_gold else 0,
+        "min_pay_low": price.min_pay_low,
+        "min_pay_high": price.min_pay_high,
+        "sensitivity": preset_sensitivity,
+        "integrity": trial.effort.measurement.integrity,
+        "spot_check_equivalent": spot_check_equivalent(preset_sensitivity, yardstick),
+    }
+    verdicts = {check.profile.name: check.verdict for check in trial.judged}
+    return {"preset": trial.preset, "bonus_used": trial.bonus, **prefixed("verdict", verdicts), **figures}

@@ -1,22 +1,29 @@
 """Is effort an equilibrium in this scenario, and does the crowd get there?"""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.equilibrium.closed_form import limit_critical_cost
 from simulator.equilibrium.dynamics import History, end_state, play
-from simulator.equilibrium.prices import critical_costs_by_group, price_of_effort
+from simulator.equilibrium.prices import cost_limits_by_group, effort_price
 from simulator.equilibrium.verdict import Check, interval_warnings
 from simulator.errors import require
 from simulator.market.game import Game
 from simulator.mechanism.learners import from_estimator
 from simulator.runner import Progress, Runner
-from simulator.scenario.scenario import ScenarioSource, load
+from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.store.frames import frame
 from simulator.store.result import Result
-from simulator.studies.common import Rows, result_of
+from simulator.studies.common import Row, prefixed, result_of
 from simulator.studies.payoffs import payoff_rows, profile_summary
+from simulator.summaries.run import DynamicsSummary, GroupCosts, RunSummary
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def run(
@@ -28,84 +35,173 @@ def run(
 ) -> Result:
     """Check each profile, price effort and run the dynamics. `learner` may be any scikit-learn regressor."""
     scenario = load(scenario)
-    settings = scenario.settings
     if learner is not None:
-        from sklearn.base import is_regressor
+        scenario = _with_regressor(scenario, learner)
+    effort, checks, history = _simulate(scenario, Runner(jobs, progress))
+    warnings = scenario.warnings + interval_warnings(checks)
+    return result_of("run", scenario, _summary(effort, checks, history), _tables(effort, checks, history), warnings)
 
-        usable = hasattr(learner, "get_params") and not isinstance(learner, type) and is_regressor(learner)
-        require(usable, "learner must be a scikit-learn regressor, such as Ridge(): it is fitted to soft targets.")
-        scenario = scenario.with_learner(from_estimator(learner, settings.seed))
+
+def _with_regressor(scenario: Scenario, learner: Any) -> Scenario:
+    from sklearn.base import is_regressor
+
+    is_estimator = hasattr(learner, "get_params") and not isinstance(learner, type)
+    require(
+        is_estimator and is_regressor(learner),
+        "learner must be a scikit-learn regressor, such as Ridge(): it is fitted to soft targets.",
+    )
+    return scenario.with_learner(from_estimator(learner, scenario.settings.seed))
+
+
+def _simulate(scenario: Scenario, runner: Runner) -> tuple[Check, list[Check], History | None]:
+    """The check of all-effort, the checks of the scenario's own profiles, and the dynamics if they have any rounds."""
     game = scenario.game
-    loop = [(play, game, game.dynamics.start)] if game.dynamics.rounds else []
     wanted = [(scenario, profile) for profile in (game.profile("effort"), *scenario.profiles)]
-    (effort, *checks), played = Runner(jobs, progress).checks("Simulating", wanted, loop)
-    history = played[0] if played else None
-    summary = {
+    # The dynamics cannot be split among cores, so they run on one while the others check profiles.
+    dynamics = [(play, game, game.dynamics.start)] if game.dynamics.rounds else []
+    checks, histories = runner.checks("Simulating", wanted, alongside=dynamics)
+    history = histories[0] if histories else None
+    return checks[0], checks[1:], history
+
+
+def _summary(effort: Check, checks: list[Check], history: History | None) -> RunSummary:
+    game = effort.game
+    price = effort_price(effort)
+    return {
         "profiles": {check.profile.name: profile_summary(check) for check in checks},
-        **price_of_effort(effort),
+        "critical_cost": price.critical_cost,
+        "critical_cost_low": price.critical_cost_low,
+        "critical_cost_high": price.critical_cost_high,
+        "min_bonus": price.min_bonus,
+        "min_bonus_low": price.min_bonus_low,
+        "min_bonus_high": price.min_bonus_high,
+        "min_pay": price.min_pay,
+        "min_pay_low": price.min_pay_low,
+        "min_pay_high": price.min_pay_high,
+        "pay_spread": price.pay_spread,
+        "leak_bits": price.leak_bits,
         "effort": profile_summary(effort),
-        "groups": critical_costs_by_group(effort),
+        "groups": {group: cast(GroupCosts, asdict(costs)) for group, costs in cost_limits_by_group(effort).items()},
         "limit_critical_cost": limit_critical_cost(game),
         "labels_per_task": game.labels_per_task,
         "dynamics": dynamics_summary(game, history),
     }
-    tables = {
-        "payoffs": [row for check in checks for row in payoff_rows(check)],
-        "history": _history_table(game, history),
-        "rates": [row for check in checks for row in _rate_rows(check)],
-    }
-    if game.world.classes > 2 and game.world.has_truth:
-        estimated = [check for check in checks if not np.isnan(check.measurement.estimated_confusion).all()]
-        tables["confusion"] = [
-            row for check in {c.profile: c for c in [effort, *estimated]}.values() for row in _confusion_rows(check)
-        ]
-    return result_of("run", scenario, summary, tables, scenario.warnings + interval_warnings(checks))
 
 
-def dynamics_summary(game: Game, history: History | None) -> dict[str, Any]:
+def dynamics_summary(game: Game, history: History | None) -> DynamicsSummary:
+    """Where the crowd ended. With no history the dynamics were skipped, so it is still where it started."""
     if history is None:
-        start = {name: game.dynamics.start.get(name, 0.0) for name in game.playable}
+        start = {strategy: game.dynamics.start.get(strategy, 0.0) for strategy in game.playable}
         return {"outcome": "skipped", "final": start, "end": None, "rounds_to_end": None}
-    moved = np.flatnonzero((history.shares != history.shares[-1]).any(axis=1))
+
+    final = history.shares[-1]
+    rounds_elsewhere = np.flatnonzero((history.shares != final).any(axis=1))
     return {
         "outcome": history.outcome,
-        "final": {name: history.shares[-1, game.names.index(name)] for name in game.playable},
-        "hover": {name: history.hover(history.shares)[game.names.index(name)] for name in game.playable},
+        "final": _by_strategy(game, final),
+        "hover": _by_strategy(game, history.hover(history.shares)),
         "end": end_state(history.free_shares[-1], game.names),
-        "rounds_to_end": int(moved[-1]) + 1 if len(moved) else 0,
+        "rounds_to_end": int(rounds_elsewhere[-1]) + 1 if len(rounds_elsewhere) else 0,
     }
 
 
-def _history_table(game: Game, history: History | None) -> Any:
-    shown = game.playable
-    columns = ["round", *(f"share_{name}" for name in shown), "pay", "machine_accuracy", "label_accuracy"]
+def _by_strategy(game: Game, shares: Floats) -> dict[str, float]:
+    return {strategy: shares[game.names.index(strategy)] for strategy in game.playable}
+
+
+def _tables(effort: Check, checks: list[Check], history: History | None) -> dict[str, "Sequence[Row] | pd.DataFrame"]:
+    world = effort.game.world
+    tables = {
+        "payoffs": [row for check in checks for row in payoff_rows(check)],
+        "history": _history_table(effort.game, history),
+        "rates": [row for check in checks for row in _rate_rows(check)],
+    }
+    # With two classes, the error rates already give the whole confusion matrix.
+    if world.classes > 2 and world.has_truth:
+        tables["confusion"] = [row for check in _with_confusion(effort, checks) for row in _confusion_rows(check)]
+    return tables
+
+
+def _history_table(game: Game, history: History | None) -> "pd.DataFrame":
+    share_columns = [f"share_{strategy}" for strategy in game.playable]
+    columns = ["round", *share_columns, "pay", "machine_accuracy", "label_accuracy"]
     if history is None:
         return frame([], columns).astype(float)
-    shares = history.shares[:, [game.names.index(name) for name in shown]]
-    values = np.column_stack([shares, history.pay, history.machine_accuracy, history.label_accuracy])
-    return frame(dict(zip(columns, (number, *row), strict=True)) for number, row in enumerate(values))
+
+    rows = []
+    for number, shares in enumerate(history.shares):
+        rows.append(
+            {
+                "round": number,
+                **prefixed("share", _by_strategy(game, shares)),
+                "pay": history.pay[number],
+                "machine_accuracy": history.machine_accuracy[number],
+                "label_accuracy": history.label_accuracy[number],
+            }
+        )
+    return frame(rows, columns)
 
 
-def _rate_rows(check: Check) -> Rows:
-    """How often each truth is labelled wrong."""
-    names, seen = check.game.world.source.names, check.measurement
-    rates = {"p_plus": 1, "p_minus": 0} if len(names) == 2 else {f"error_{name}": k for k, name in enumerate(names)}
+class _AgainstTruth(TypedDict):
+    """A rate as it really was, and the median and the 5th and 95th percentiles of the principal's estimates of it."""
+
+    true: float
+    estimated: float
+    estimated_low: float
+    estimated_high: float
+
+
+class _RateRow(_AgainstTruth):
+    profile: str
+    rate: str
+
+
+class _ConfusionRow(_AgainstTruth):
+    profile: str
+    truth: str
+    label: str
+
+
+def _against_truth(true: float, percentiles: Floats) -> _AgainstTruth:
+    low, median, high = percentiles
+    return {"true": true, "estimated": median, "estimated_low": low, "estimated_high": high}
+
+
+def _rate_rows(check: Check) -> list[_RateRow]:
+    """For each true class, how often its tasks get a wrong label."""
+    classes = check.game.world.source.names
+    if len(classes) == 2:
+        truth_by_rate = {"p_plus": 1, "p_minus": 0}
+    else:
+        truth_by_rate = {f"error_{name}": truth for truth, name in enumerate(classes)}
+
+    rows: list[_RateRow] = []
+    for rate, truth in truth_by_rate.items():
+        true_error = 1 - check.measurement.true_confusion[truth, truth]
+        # The highest percentile of accuracy is the lowest of error, so their order is reversed.
+        estimated_errors = 1 - check.measurement.estimated_confusion[::-1, truth, truth]
+        rows.append({"profile": check.profile.name, "rate": rate, **_against_truth(true_error, estimated_errors)})
+    return rows
+
+
+def _with_confusion(effort: Check, checks: list[Check]) -> list[Check]:
+    """All-effort and every profile under which the principal estimated a confusion matrix, each only once."""
+    by_profile = {effort.profile: effort}
+    for check in checks:
+        if not np.isnan(check.measurement.estimated_confusion).all():
+            by_profile[check.profile] = check
+    return list(by_profile.values())
+
+
+def _confusion_rows(check: Check) -> list[_ConfusionRow]:
+    classes = check.game.world.source.names
+    measurement = check.measurement
     return [
-        {"profile": check.profile.name, "rate": rate}
-        | _against_truth(1 - seen.true_confusion[k, k], 1 - seen.estimated_confusion[::-1, k, k])
-        for rate, k in rates.items()
+        {
+            "profile": check.profile.name,
+            "truth": classes[truth],
+            "label": classes[label],
+            **_against_truth(true_share, measurement.estimated_confusion[:, truth, label]),
+        }
+        for (truth, label), true_share in np.ndenumerate(measurement.true_confusion)
     ]
-
-
-def _confusion_rows(check: Check) -> Rows:
-    names, seen = check.game.world.source.names, check.measurement
-    return [
-        {"profile": check.profile.name, "truth": names[j], "label": names[k]}
-        | _against_truth(true, seen.estimated_confusion[:, j, k])
-        for (j, k), true in np.ndenumerate(seen.true_confusion)
-    ]
-
-
-def _against_truth(true: Any, percentiles: Any) -> dict[str, float]:
-    low, middle, high = percentiles
-    return {"true": true, "estimated": middle, "estimated_low": low, "estimated_high": high}

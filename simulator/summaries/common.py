@@ -29,3 +29,22 @@ class ScenarioSummary(Summary, total=False):
 
     learner: str  # a description of the principal's classifier
     table_digest: str | None  # identifies the file of tasks, if they came from one
+
+
+class BonusBounds(TypedDict, total=False):
+    """A range of bonuses. A bound of None is no bound, and both keys are absent where the range is empty."""
+
+    bonus_from: float | None
+    bonus_to: float | None
+
+
+class ProfileSummary(BonusBounds):
+    """The verdict on one profile. Its bounds are those of the bonuses at which the profile holds."""
+
+    verdict: str  # holds, fails or inconclusive
+    best_response: str
+    best_gain: float  # per label, by the most tempting deviation
+    machine_accuracy: float | None  # None where the mechanism trains no classifier
+    label_accuracy: float | None  # None where tasks have no truth
+    fallback_rate: float
+    replications_needed: int | None  # roughly how many would settle an inconclusive verdict

@@ -1,4 +1,7 @@
-"""A result in plain words, for the terminal and the page alike. Each command has a module of its name."""
+"""A result in plain words, for the terminal and the page alike.
+
+Each command has a module of its name, with a function `story`.
+"""
 
 from importlib import import_module
 
@@ -7,5 +10,7 @@ from simulator.store.result import Result
 
 
 def story_of(result: Result) -> Story:
-    story: Story = import_module(f"{__name__}.{result.summary['command']}").story(result)
+    command = result.summary["command"]
+    words = import_module(f"{__name__}.{command}")
+    story: Story = words.story(result)
     return story

@@ -1,93 +1,123 @@
-"""The answer of `basins`."""
+"""The answer of `basins`: where crowds end from random starts, and what tips them toward effort or away."""
 
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
-from simulator.report.words.phrases import Story, cell, classes_of, counted, doing, short
+from simulator.report.words.phrases import ShownRow, Story, cell, classes_of, counted, doing, mix_in_words, short
 from simulator.store.result import Result
+from simulator.summaries.basins import BasinsSummary, Coalition, EndRow, MixedPlace, PresetBasins, TippingPoint
 
-_MOST_PLACES, _MOST_NAMED = 3, 4  # in a sentence, and strategies in a mix
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A sentence that lists more mixes than this is hard to take in.
+_MOST_PLACES = 3
 
 
 def story(result: Result) -> Story:
-    summary, answer, ends = result.summary, [], result.tables["ends"]
-    for preset, found in summary["presets"].items():
-        effort = ends[(ends["preset"] == preset) & (ends["end"] == "effort")].iloc[0]
-        reach = (
-            f"Under {preset}, {effort['share']:.0%} of {counted(summary['starts'], 'random start')} end in effort "
-            f"({_interval(effort)})."
-        )
-        answer.append(
-            " ".join([reach, *_elsewhere(summary, found), _tipping(found, summary), _coalition(found, summary)])
-        )
-    table = [
-        {"preset": row["preset"], "end": _end(result, row), "share": f"{row['share']:.0%}", "interval": _interval(row)}
-        for row in ends[ends["starts"] > 0].to_dict("records")
-    ]
-    return Story(answer, table)
+    summary = cast(BasinsSummary, result.summary)
+    ends: list[EndRow] = result.tables["ends"].to_dict("records")
+    paragraphs = [_paragraph(summary, end) for end in ends if end["end"] == "effort"]
+    table = [_shown_row(end, result.tables["basins"]) for end in ends if end["starts"] > 0]
+    return Story(paragraphs, table)
 
 
-def mix_in_words(shares: dict[str, float]) -> str:
-    """Such as `71% effort + 29% shirk`: the largest shares, and the rest together."""
-    main = [name for name in sorted(shares, key=lambda name: -shares[name])[:_MOST_NAMED] if shares[name] >= 0.03]
-    rest = 1 - sum(shares[name] for name in main)
-    return " + ".join(
-        [*(f"{shares[name]:.0%} {short(name)}" for name in main), *[f"{rest:.0%} others"] * (rest > 0.01)]
-    )
+def _paragraph(summary: BasinsSummary, effort: EndRow) -> str:
+    """All that is said of one preset. It opens with the share of starts that end in effort."""
+    basins = summary["presets"][effort["preset"]]
+    starts = counted(summary["starts"], "random start")
+    sentences = [f"Under {effort['preset']}, {effort['share']:.0%} of {starts} end in effort ({_interval(effort)})."]
+    if "mixes" in basins:
+        sentences += _mixed_ends_by_place(basins["mixes"])
+    else:
+        sentences += _mixed_ends_by_name(basins, summary["starts"])
+    sentences.append(_tipping(summary, basins["tipping"]["shirk"]))
+    sentences.append(_coalition(summary, basins["coalition"]))
+    return " ".join(sentences)
 
 
-def _interval(row: Any) -> str:
-    return f"{row['share_low']:.0%} to {row['share_high']:.0%}"
+def _interval(end: EndRow) -> str:
+    return f"{end['share_low']:.0%} to {end['share_high']:.0%}"
 
 
-def _end(result: Result, row: dict[str, Any]) -> str:
-    """A mixed end is given with its mean share of effort, and with how many of its runs had not converged."""
-    if row["end"] != "mixed":
-        return short(row["end"])
-    runs = result.tables["basins"]
-    runs = runs[(runs["preset"] == row["preset"]) & (runs["end"] == "mixed")]
-    effort, unsettled = runs.get("hover_effort", runs["share_effort"]).mean(), (runs["outcome"] != "converged").sum()
-    return f"mixed, about {effort:.0%} effort" + (f" ({unsettled} unsettled)" if unsettled else "")
-
-
-def _elsewhere(summary: dict[str, Any], found: dict[str, Any]) -> list[str]:
-    unsettled = summary["starts"] - found["outcomes"].get("converged", 0)
-    if "mixes" not in found:
-        names = [f"{' with '.join(map(short, name.split(' + ')))} ({n})" for name, n in found["mixed_ends"].items()]
-        return [f"Mixed ends: {_first_few(names)}."] * bool(names) + [f"{unsettled} had not converged."] * (
-            unsettled > 0
-        )
+def _mixed_ends_by_place(places: list[MixedPlace]) -> list[str]:
+    resting = [place for place in places if place["converged"]]
+    hovering = [place for place in places if not place["converged"]]
     sentences = []
-    for converged, state in ((True, "came to rest in a mix, near"), (False, "did not settle, and hovered near")):
-        if places := [place for place in found["mixes"] if place["converged"] == converged]:
-            said = [mix_in_words(place["near"]) + f" ({place['starts']})" * (len(places) > 1) for place in places]
-            sentences.append(f"{counted(sum(place['starts'] for place in places), 'run')} {state} {_first_few(said)}.")
+    if resting:
+        sentences.append(_runs_near(resting, "came to rest in a mix, near"))
+    if hovering:
+        sentences.append(_runs_near(hovering, "did not settle, and hovered near"))
     return sentences
 
 
-def _first_few(places: list[str]) -> str:
-    return "; ".join(places[:_MOST_PLACES]) + "; and others" * (len(places) > _MOST_PLACES)
+def _runs_near(places: list[MixedPlace], what_they_did: str) -> str:
+    runs = sum(place["starts"] for place in places)
+    if len(places) == 1:
+        mixes = [mix_in_words(places[0]["near"])]
+    else:
+        mixes = [f"{mix_in_words(place['near'])} ({place['starts']})" for place in places]
+    return f"{counted(runs, 'run')} {what_they_did} {_first_places(mixes)}."
 
 
-def _has_groups(summary: dict[str, Any]) -> bool:
-    return sum(not group.get("plays") for group in summary["settings"]["workers"]) > 1
+def _mixed_ends_by_name(basins: PresetBasins, starts: int) -> list[str]:
+    """The oldest folders record which strategies make up each mixed end, but not their shares."""
+    mixes = [f"{short(name).replace(' + ', ' with ')} ({runs})" for name, runs in basins["mixed_ends"].items()]
+    unsettled = starts - basins["outcomes"].get("converged", 0)
+    sentences = []
+    if mixes:
+        sentences.append(f"Mixed ends: {_first_places(mixes)}.")
+    if unsettled > 0:
+        sentences.append(f"{unsettled} had not converged.")
+    return sentences
 
 
-def _tipping(found: dict[str, Any], summary: dict[str, Any]) -> str:
-    share, group = found["tipping"]["shirk"]["share"], found["tipping"]["shirk"].get("hardest_group")
+def _first_places(mixes: list[str]) -> str:
+    listed = "; ".join(mixes[:_MOST_PLACES])
+    if len(mixes) > _MOST_PLACES:
+        return f"{listed}; and others"
+    return listed
+
+
+def _tipping(summary: BasinsSummary, from_shirking: TippingPoint) -> str:
+    share = from_shirking["share"]
     if share == 0:
         return "Workers who shirk turn to effort even when nobody else makes one."
     if share is not None:
         return f"With {share:.0%} of workers making an effort, those who shirk are pulled in."
-    if group and _has_groups(summary):
-        return f"No share of effort pulls in all who shirk: the group {group} holds out."
+    hardest_group = from_shirking.get("hardest_group")
+    if hardest_group and _has_several_free_groups(summary):
+        return f"No share of effort pulls in all who shirk: the group {hardest_group} holds out."
     return "No share of effort pulls in workers who shirk."
 
 
-def _coalition(found: dict[str, Any], summary: dict[str, Any]) -> str:
-    if not (best := found["coalition"]):
+def _coalition(summary: BasinsSummary, coalition: Coalition | None) -> str:
+    if coalition is None:
         return "No coalition is shown to gain by leaving effort."
-    gains = f"({best['members']}) gains at least" if "members" in best and _has_groups(summary) else "gains"
-    return (
-        f"A coalition of {best['size']} of {summary['free_workers']} {gains} "
-        f"{cell(best['gain'], 2)} a label by {doing(best['strategy'], len(classes_of(summary)))}."
-    )
+    who = f"A coalition of {coalition['size']} of {summary['free_workers']}"
+    deviation = doing(coalition["strategy"], len(classes_of(summary)))
+    gain = f"{cell(coalition['gain'], 2)} a label by {deviation}"
+    if "members" in coalition and _has_several_free_groups(summary):
+        return f"{who} ({coalition['members']}) gains at least {gain}."
+    return f"{who} gains {gain}."
+
+
+def _has_several_free_groups(summary: BasinsSummary) -> bool:
+    free_groups = [group for group in summary["settings"]["workers"] if not group.get("plays")]
+    return len(free_groups) > 1
+
+
+def _shown_row(end: EndRow, runs: "pd.DataFrame") -> ShownRow:
+    name = _mixed_end(runs, end["preset"]) if end["end"] == "mixed" else short(end["end"])
+    return {"preset": end["preset"], "end": name, "share": f"{end['share']:.0%}", "interval": _interval(end)}
+
+
+def _mixed_end(runs: "pd.DataFrame", preset: str) -> str:
+    """The word "mixed", with those runs' mean share of effort and how many of them had not converged."""
+    mixed = runs[(runs["preset"] == preset) & (runs["end"] == "mixed")]
+    # The oldest folders record only the last round's shares.
+    effort_shares = mixed.get("hover_effort", mixed["share_effort"])
+    description = f"mixed, about {effort_shares.mean():.0%} effort"
+    unsettled = (mixed["outcome"] != "converged").sum()
+    if unsettled:
+        description += f" ({unsettled} unsettled)"
+    return description

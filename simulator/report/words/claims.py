@@ -1,37 +1,57 @@
-"""The answer of `claims`."""
+"""The answer of `claims`: which of the talk's claims each preset supports, and on what evidence."""
 
-from typing import Any
+from typing import cast
 
 from simulator.report.words.phrases import Story, bonuses
 from simulator.store.result import Result
+from simulator.summaries.claims import ClaimsSummary
+from simulator.summaries.common import BonusBounds
+
+_NOTE = "The talk leaves details open, so each verdict is about the mechanism as rebuilt here, on this scenario."
 
 
 def story(result: Result) -> Story:
-    answer, table = [], result.tables["claims"]
-    for preset, rows in table.groupby("preset", sort=False):
-        named = {
-            v: [c.replace("_", " ") for c in rows["claim"][rows["verdict"] == v]]
-            for v in ("supported", "refuted", "inconclusive")
-        }
-        text = f"Under {preset}, {len(named.pop('supported'))} of the {len(rows)} claims are supported."
-        answer.append(
-            " ".join(
-                [text, *(f"{verdict.capitalize()}: {'; '.join(names)}." for verdict, names in named.items() if names)]
-            )
-        )
-        if spans := result.summary.get("bonuses", {}).get(preset):
-            answer[-1] += f" {_by_bonus(spans)}"
-    shown = ["claim", "verdict", "evidence"] if len(answer) == 1 else ["preset", "claim", "verdict", "evidence"]
-    note = "The talk leaves details open, so each verdict is about the mechanism as rebuilt here, on this scenario."
-    return Story(answer, table[shown].assign(claim=table["claim"].str.replace("_", " ")).to_dict("records"), [note])
+    summary = cast(ClaimsSummary, result.summary)
+    paragraphs = [_paragraph(summary, preset) for preset in summary["claims"]]
+
+    columns = ["claim", "verdict", "evidence"]
+    if len(summary["claims"]) > 1:
+        columns.insert(0, "preset")
+    table = result.tables["claims"][columns].to_dict("records")
+    for row in table:
+        row["claim"] = _in_words(row["claim"])
+    return Story(paragraphs, table, [_NOTE])
 
 
-def _by_bonus(spans: dict[str, dict[str, Any]]) -> str:
-    if not (effort := spans["effort_is_equilibrium"]):
+def _paragraph(summary: ClaimsSummary, preset: str) -> str:
+    verdicts = summary["claims"][preset]
+    supported = _claims_judged("supported", verdicts)
+    sentences = [f"Under {preset}, {len(supported)} of the {len(verdicts)} claims are supported."]
+    if refuted := _claims_judged("refuted", verdicts):
+        sentences.append(f"Refuted: {'; '.join(refuted)}.")
+    if inconclusive := _claims_judged("inconclusive", verdicts):
+        sentences.append(f"Inconclusive: {'; '.join(inconclusive)}.")
+    if "bonuses" in summary:
+        sentences.append(_supporting_bonuses(summary["bonuses"][preset]))
+    return " ".join(sentences)
+
+
+def _claims_judged(wanted: str, verdicts: dict[str, str]) -> list[str]:
+    return [_in_words(claim) for claim, verdict in verdicts.items() if verdict == wanted]
+
+
+def _in_words(claim: str) -> str:
+    return claim.replace("_", " ")
+
+
+def _supporting_bonuses(bounds_by_claim: dict[str, BonusBounds]) -> str:
+    """The bonuses that buy effort, and which of those support each other claim about equilibria."""
+    buying_effort = bounds_by_claim["effort_is_equilibrium"]
+    if not buying_effort:
         return "No bonus is shown to buy effort."
-    said = [
-        f"“{claim.replace('_', ' ')}”: {'all' if span == effort else bonuses(span)}"
-        for claim, span in spans.items()
-        if claim != "effort_is_equilibrium"
-    ]
-    return f"Bonuses that buy effort: {bonuses(effort)}. Those of them that support {'; '.join(said)}."
+    parts = []
+    for claim, bounds in bounds_by_claim.items():
+        if claim != "effort_is_equilibrium":
+            supporting = "all" if bounds == buying_effort else bonuses(bounds)
+            parts.append(f"“{_in_words(claim)}”: {supporting}")
+    return f"Bonuses that buy effort: {bonuses(buying_effort)}. Those of them that support {'; '.join(parts)}."

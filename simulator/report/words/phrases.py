@@ -1,10 +1,14 @@
 """The shape of an answer, and the wording that all answers share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from simulator.summaries.common import BonusBounds
+
+# The name of a strategy that always gives one answer is this prefix and then the class.
 CONSTANT = "uninformative_"
+
 _DOING = {
     "effort": "making an effort",
     "shirk": "shirking",
@@ -18,59 +22,114 @@ _DOING = {
     "spot_gold": "working only on gold",
 }
 
+# A sentence that names more strategies than this is hard to take in.
+MOST_NAMED = 4
+# In a mix, smaller shares are not worth a name, and a smaller remainder is not worth a mention.
+_LEAST_NAMED_SHARE = 0.03
+_LEAST_REMAINDER = 0.01
+
+ShownRow = dict[str, object]  # a row of a story's table, from each heading to the value under it
+
 
 @dataclass(frozen=True)
 class Story:
-    answer: list[str]  # paragraphs
-    table: list[dict[str, Any]] = field(default_factory=list)
+    """What a command tells its user: the answer in paragraphs, then a small table, then notes on how to read it."""
+
+    answer: list[str]
+    table: list[ShownRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 def short(strategy: str) -> str:
-    """Of a strategy, or of a profile whose name holds some."""
+    """A strategy's name as a table shows it, such as "always positive". It also suits a profile's name."""
     return strategy.replace(CONSTANT, "always ").replace("shirk_permuted", "shirk, permuted")
 
 
 def doing(strategy: str, classes: int = 2) -> str:
-    if strategy.startswith(CONSTANT) and "%" not in strategy:
+    """A strategy as a phrase that can follow "everyone" or "by", such as "making an effort"."""
+    is_mix = "%" in strategy  # the name of a mixed profile gives each strategy's share
+    if strategy.startswith(CONSTANT) and not is_mix:
         return f"always saying {strategy.removeprefix(CONSTANT)}"
-    said = _DOING.get(strategy, f"playing {short(strategy)}")
-    return said if classes == 2 else said.replace("flipping", "permuting")
+    phrase = _DOING.get(strategy, f"playing {short(strategy)}")
+    if classes == 2:
+        return phrase
+    return phrase.replace("flipping", "permuting")
 
 
-def bonuses(found: dict[str, Any]) -> str:
-    """From an entry's bonus_from and bonus_to."""
-    if "bonus_to" not in found:
+def mix_in_words(shares: Mapping[str, float]) -> str:
+    """A mix such as "71% effort + 29% shirk". The largest shares are named, and the rest are taken together."""
+    largest_first = sorted(shares, key=lambda strategy: -shares[strategy])
+    named = [strategy for strategy in largest_first[:MOST_NAMED] if shares[strategy] >= _LEAST_NAMED_SHARE]
+    parts = [f"{shares[strategy]:.0%} {short(strategy)}" for strategy in named]
+    remainder = 1 - sum(shares[strategy] for strategy in named)
+    if remainder > _LEAST_REMAINDER:
+        parts.append(f"{remainder:.0%} others")
+    return " + ".join(parts)
+
+
+def bonuses(bounds: BonusBounds) -> str:
+    """A range of bonuses in a few words, such as "from 0.15" or "none"."""
+    if "bonus_to" not in bounds:
         return "none"
-    low, high = cell(found["bonus_from"], 2), cell(found["bonus_to"], 2)
-    if found["bonus_to"] is None:
-        return "any" if found["bonus_from"] is None else f"from {low}"
-    return f"{low} to {high}" if found["bonus_from"] else f"up to {high}" if found["bonus_to"] else "only 0"
+    low = bounds["bonus_from"]
+    high = bounds["bonus_to"]
+    if low is None and high is None:
+        return "any"
+    if high is None:
+        return f"from {cell(low, 2)}"
+    if low:
+        return f"{cell(low, 2)} to {cell(high, 2)}"
+    if high:
+        return f"up to {cell(high, 2)}"
+    return "only 0"
 
 
-def classes_of(summary: dict[str, Any]) -> list[str]:
+def classes_of(summary: Mapping[str, Any]) -> list[str]:
+    """The names of the classes. The oldest folders do not list them, because there were always these two."""
     return list(summary.get("classes") or ("negative", "positive"))
 
 
-def cell(value: Any, digits: int = 3) -> str:
-    """A table's cell; a dash stands for no value."""
-    if value is None or value != value:
+def cell(value: object, digits: int = 3) -> str:
+    """A value as a table shows it: a number to so many significant digits, and a dash where there is no value."""
+    is_nan = value != value
+    if value is None or is_nan:
         return "–"
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 10**digits else f"{value + 0.0:.{digits}g}"
-    return str(value)
+    if not isinstance(value, float):
+        return str(value)
+    if abs(value) >= 10**digits:
+        return f"{value:,.0f}"  # in full, because 1,234 reads better than 1.23e+03
+    return f"{value + 0.0:.{digits}g}"  # adding zero turns -0 into 0
 
 
 def series(words: Iterable[str], last: str = "and") -> str:
-    *first, final = list(words) or ["none"]
-    return f"{', '.join(first)} {last} {final}" if first else final
+    """Words listed as in a sentence: "a, b and c"."""
+    words = list(words)
+    if not words:
+        return "none"
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def first_few(names: Sequence[str]) -> list[str]:
+    """As many names as a sentence can carry, and then a count of the rest, such as "3 more"."""
+    kept = list(names[:MOST_NAMED])
+    if len(names) > MOST_NAMED:
+        kept.append(f"{len(names) - MOST_NAMED} more")
+    return kept
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """A count with its noun, such as "1 cell" or "1,200 cells"."""
+    if count == 1:
+        return f"{count:,} {noun}"
+    return f"{count:,} {noun}s"
 
 
-def intake(summary: dict[str, Any]) -> list[str]:
-    """How a crowd's files were read."""
+def intake(summary: Mapping[str, Any]) -> list[str]:
+    """Sentences on how a crowd's files were read, from the summary of `pay` or of `fit`."""
+    sentences = list(summary["notes"])
     dropped = [f"{count:,} {reason.replace('_', ' ')}" for reason, count in summary["dropped"].items() if count]
-    return [*summary["notes"], *[f"Answers dropped: {series(dropped)}."] * bool(dropped)]
+    if dropped:
+        sentences.append(f"Answers dropped: {series(dropped)}.")
+    return sentences

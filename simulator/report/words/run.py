@@ -1,92 +1,157 @@
-"""The answer of `run`."""
+"""The answer of `run`: whether effort is an equilibrium, what else is, and what effort costs to buy."""
 
-from typing import Any
+from typing import cast
 
-from simulator.report.words.basins import mix_in_words
-from simulator.report.words.phrases import Story, bonuses, cell, classes_of, counted, doing, series, short
+from simulator.report.words.phrases import (
+    ShownRow,
+    Story,
+    bonuses,
+    cell,
+    classes_of,
+    counted,
+    doing,
+    first_few,
+    mix_in_words,
+    series,
+    short,
+)
 from simulator.store.result import Result
+from simulator.summaries.run import RunSummary
 
-_NAMED = 4
+# With more groups than this, a sentence gives only the lowest of their critical costs.
+_MOST_GROUPS_NAMED = 5
 
 
 def story(result: Result) -> Story:
-    summary = result.summary
-    profiles, classes = summary["profiles"], len(classes_of(summary))
-    sentences = [_effort(summary)]
-    if others := [
-        doing(name, classes) for name, found in profiles.items() if name != "effort" and found["verdict"] == "holds"
-    ]:
-        ending = "is one too" if summary["effort"]["verdict"] == "holds" else "is an equilibrium"
-        others = [*others[:_NAMED], *[f"{len(others) - _NAMED} more"] * (len(others) > _NAMED)]
-        sentences.append(f"Everyone {series(others, 'or')} {ending}.")
+    summary = cast(RunSummary, result.summary)
+    sentences = [_whether_effort_holds(summary), *_other_equilibria(summary)]
     if summary["dynamics"]["outcome"] != "skipped":
-        sentences.append(_dynamics(summary))
-    price = "No bonus is shown to buy effort."
-    if summary["min_bonus"] is not None:
-        price = (
-            f"The least bonus that buys effort is {cell(summary['min_bonus'])}, "
-            f"or {cell(summary['min_pay'])} a label in pay that is never negative."
-        )
-        if (most := summary["effort"].get("bonus_to")) is not None:
-            price += f" Above {cell(most)}, effort is no longer shown to hold."
-    table = [
-        {
-            "everyone plays": short(name),
-            "verdict": found["verdict"],
-            "best reply": short(found["best_response"]),
-            "leaving gains": f"{found['best_gain']:+.3f}",
-        }
-        | ({"holds at bonus": bonuses(found)} if "classes" in summary else {})
-        for name, found in profiles.items()
-    ]
-    notes = [
-        f"{short(name)} is too close to call. About {found['replications_needed']:,} replications would settle it "
-        "(equilibrium.replications)."
-        for name, found in profiles.items()
-        if found["replications_needed"]
-    ]
-    if "permuted" in profiles:
-        change = "flips each answer" if classes == 2 else "gives the next class"
-        notes.insert(0, f"To shirk is to answer without looking. A permuted worker looks, and then {change}.")
-    return Story([" ".join(sentences), price], table, notes)
+        sentences.append(_where_the_crowd_goes(summary))
+    return Story([" ".join(sentences), _price_of_effort(summary)], _table(summary), _notes(summary))
 
 
-def _effort(summary: dict[str, Any]) -> str:
-    effort, critical, groups = summary["effort"], summary["critical_cost"], summary["groups"]
-    limits = f"{cell(critical, 2)} a label"
-    if 1 < len(groups) <= 5:
-        limits = series(f"{cell(group['critical_cost'], 2)} a label for {name}" for name, group in groups.items())
-    # A strategy that takes more effort than `effort` wins where effort is cheap.
-    floors = [group.get("least_cost", 0) for group in groups.values()]
-    floor = f" and more than {cell(max(filter(None, floors)), 2)}" if any(floors) else ""
-    if effort["verdict"] == "holds":
-        return (
-            f"Effort is an equilibrium while it costs less than {limits}{floor}."
-            if critical > 0
-            else "Effort is only just an equilibrium: it ties with the best deviation."
-        )
-    if effort["verdict"] == "inconclusive":
-        return f"Whether effort is an equilibrium is too close to call: it breaks even near {limits}{floor}."
-    move = doing(effort["best_response"], len(classes_of(summary)))
-    text = f"Effort is not an equilibrium: a worker gains {cell(effort['best_gain'], 2)} a label by {move}."
-    if critical <= 0 or None in floors or effort["best_response"] == "permuted":
-        return f"{text} It would not be one even if it cost nothing."
-    return f"{text} It would be one at a cost below {limits}{floor.replace('more than', 'above')}."
+def _whether_effort_holds(summary: RunSummary) -> str:
+    verdict = summary["effort"]["verdict"]
+    if verdict == "fails":
+        return _why_effort_fails(summary)
+    costs = _costs_that_suit_effort(summary, above="more than")
+    if verdict == "inconclusive":
+        return f"Whether effort is an equilibrium is too close to call: it breaks even near {costs}."
+    if _bears_some_cost(summary):
+        return f"Effort is an equilibrium while it costs less than {costs}."
+    return "Effort is only just an equilibrium: it ties with the best deviation."
 
 
-def _dynamics(summary: dict[str, Any]) -> str:
-    settings, found = summary["settings"]["dynamics"], summary["dynamics"]
-    start = f"From {settings['start'].get('effort', 0):.0%} effort, {settings['rule'].replace('_', ' ')}"
-    mix = series(
-        f"{share:.0%} {doing(name, len(classes_of(summary)))}" for name, share in found["final"].items() if share
+def _why_effort_fails(summary: RunSummary) -> str:
+    effort = summary["effort"]
+    deviation = doing(effort["best_response"], len(classes_of(summary)))
+    reason = f"Effort is not an equilibrium: a worker gains {cell(effort['best_gain'], 2)} a label by {deviation}."
+
+    no_cost_would_do = not _bears_some_cost(summary) or None in _least_costs(summary)
+    # Flipping takes as much effort as honest work, so cheaper effort would not make it less tempting.
+    if no_cost_would_do or effort["best_response"] == "permuted":
+        return f"{reason} It would not be one even if it cost nothing."
+    return f"{reason} It would be one at a cost below {_costs_that_suit_effort(summary, above='above')}."
+
+
+def _bears_some_cost(summary: RunSummary) -> bool:
+    """Whether effort would beat every cheaper strategy at some cost above zero."""
+    critical_cost = summary["critical_cost"]
+    return critical_cost is not None and critical_cost > 0
+
+
+def _costs_that_suit_effort(summary: RunSummary, above: str) -> str:
+    """The critical cost, such as "0.6 a label". Where there is also a least cost, `above` leads up to it."""
+    groups = summary["groups"]
+    if 1 < len(groups) <= _MOST_GROUPS_NAMED:
+        critical = series(f"{cell(group['critical_cost'], 2)} a label for {name}" for name, group in groups.items())
+    else:
+        critical = f"{cell(summary['critical_cost'], 2)} a label"
+
+    least_costs = [cost for cost in _least_costs(summary) if cost]
+    if not least_costs:
+        return critical
+    return f"{critical} and {above} {cell(max(least_costs), 2)}"
+
+
+def _least_costs(summary: RunSummary) -> list[float | None]:
+    """Effort can be too cheap for a group, because a strategy that takes still more effort then pays better."""
+    return [group.get("least_cost", 0) for group in summary["groups"].values()]
+
+
+def _other_equilibria(summary: RunSummary) -> list[str]:
+    """One sentence, or none where no other profile holds."""
+    classes = len(classes_of(summary))
+    holding = [name for name, profile in summary["profiles"].items() if profile["verdict"] == "holds"]
+    others = [doing(name, classes) for name in holding if name != "effort"]
+    if not others:
+        return []
+    ending = "is one too" if summary["effort"]["verdict"] == "holds" else "is an equilibrium"
+    return [f"Everyone {series(first_few(others), 'or')} {ending}."]
+
+
+def _where_the_crowd_goes(summary: RunSummary) -> str:
+    settings = summary["settings"]["dynamics"]
+    dynamics = summary["dynamics"]
+    rule = settings["rule"].replace("_", " ")
+    opening = f"From {settings['start'].get('effort', 0):.0%} effort, {rule}"
+
+    if dynamics["outcome"] != "converged":
+        state = "goes round in a cycle" if dynamics["outcome"] == "cycle" else "has not settled"
+        near = mix_in_words(dynamics.get("hover") or dynamics["final"])
+        return f"{opening} {state} after {counted(settings['rounds'], 'round')}, and hovers near {near}."
+    if dynamics["rounds_to_end"]:
+        return f"{opening} reaches {_resting_place(summary)} in {counted(dynamics['rounds_to_end'], 'round')}."
+    return f"{opening} stays at {_resting_place(summary)}."
+
+
+def _resting_place(summary: RunSummary) -> str:
+    dynamics = summary["dynamics"]
+    if dynamics["end"] == "effort" and dynamics["final"]["effort"] == 1:
+        return "effort"
+    classes = len(classes_of(summary))
+    return series(f"{share:.0%} {doing(name, classes)}" for name, share in dynamics["final"].items() if share)
+
+
+def _price_of_effort(summary: RunSummary) -> str:
+    if summary["min_bonus"] is None:
+        return "No bonus is shown to buy effort."
+    price = (
+        f"The least bonus that buys effort is {cell(summary['min_bonus'])}, "
+        f"or {cell(summary['min_pay'])} a label in pay that is never negative."
     )
-    if found["outcome"] == "converged":
-        place = "effort" if found["end"] == "effort" and found["final"]["effort"] == 1 else mix
-        return (
-            f"{start} reaches {place} in {counted(found['rounds_to_end'], 'round')}."
-            if found["rounds_to_end"]
-            else f"{start} stays at {place}."
-        )
-    near = mix_in_words(found.get("hover") or found["final"])
-    state = "goes round in a cycle" if found["outcome"] == "cycle" else "has not settled"
-    return f"{start} {state} after {counted(settings['rounds'], 'round')}, and hovers near {near}."
+    greatest_bonus = summary["effort"].get("bonus_to")
+    if greatest_bonus is not None:
+        price += f" Above {cell(greatest_bonus)}, effort is no longer shown to hold."
+    return price
+
+
+def _table(summary: RunSummary) -> list[ShownRow]:
+    # The oldest folders record neither classes nor bonus ranges. There, a missing range does not mean an empty one.
+    has_bonus_ranges = "classes" in summary
+    rows = []
+    for name, profile in summary["profiles"].items():
+        row: ShownRow = {
+            "everyone plays": short(name),
+            "verdict": profile["verdict"],
+            "best reply": short(profile["best_response"]),
+            "leaving gains": f"{profile['best_gain']:+.3f}",
+        }
+        if has_bonus_ranges:
+            row["holds at bonus"] = bonuses(profile)
+        rows.append(row)
+    return rows
+
+
+def _notes(summary: RunSummary) -> list[str]:
+    notes = []
+    if "permuted" in summary["profiles"]:
+        change = "flips each answer" if len(classes_of(summary)) == 2 else "gives the next class"
+        notes.append(f"To shirk is to answer without looking. A permuted worker looks, and then {change}.")
+    for name, profile in summary["profiles"].items():
+        if needed := profile["replications_needed"]:
+            notes.append(
+                f"{short(name)} is too close to call. About {needed:,} replications would settle it "
+                "(equilibrium.replications)."
+            )
+    return notes

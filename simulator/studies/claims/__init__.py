@@ -1,6 +1,8 @@
-"""The talk's claims as experiments. docs/claims.md states what each counts as support."""
+"""The claims of Liu and Chen's talk, as experiments. docs/claims.md states what each counts as support."""
 
-from typing import Any
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from simulator.equilibrium.verdict import fires_rarely
 from simulator.errors import InputError
@@ -8,22 +10,27 @@ from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.store.frames import frame
 from simulator.store.result import Result
-from simulator.studies.claims import equilibria, learning, overlap
-from simulator.studies.claims.finding import Experiment, Finding
-from simulator.studies.common import Names, Rows, mechanisms_option, result_of, under_presets, warnings_of
+from simulator.studies.claims import equilibria, learning, privacy, redundancy, uninformative
+from simulator.studies.claims.finding import Experiment, Finding, Point
+from simulator.studies.common import Row, result_of
 from simulator.studies.payoffs import bonus_bounds
+from simulator.studies.presets import Names, joined, under_presets, warnings_of
+from simulator.summaries.claims import ClaimsSummary
+from simulator.summaries.common import BonusBounds
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 EXPERIMENTS: dict[str, Experiment] = {
     "unbiased_classifier": learning.unbiased_classifier,
     "effort_is_equilibrium": equilibria.effort_is_equilibrium,
-    "less_redundancy": overlap.less_redundancy,
-    "uninformative_is_not_equilibrium": equilibria.uninformative_is_not_equilibrium,
+    "less_redundancy": redundancy.less_redundancy,
+    "uninformative_is_not_equilibrium": uninformative.uninformative_is_not_equilibrium,
     "permutation_is_not_equilibrium": equilibria.permutation_is_not_equilibrium,
     "no_distribution_knowledge": learning.no_distribution_knowledge,
-    "privacy": overlap.privacy,
+    "privacy": privacy.privacy,
 }
 _ABOUT_EQUILIBRIA = ("effort_is_equilibrium", "uninformative_is_not_equilibrium", "permutation_is_not_equilibrium")
-_COLUMNS = ("preset", "claim", "verdict", "evidence", "repair", "bonus_from", "bonus_to")
 
 
 def claims(
@@ -34,38 +41,50 @@ def claims(
     progress: Progress | None = None,
 ) -> Result:
     """Test each claim on this scenario, and look for a setting that repairs each one that fails."""
-    scenario, runner = load(scenario), Runner(jobs, progress)
+    scenario = load(scenario)
+    runner = Runner(jobs, progress)
     if scenario.game.world.classes > 2 or scenario.settings.tasks.joint:
         problem = "the talk's claims are about two classes with a truth. Use run or compare for these tasks."
-        raise scenario.draft.refuse("tasks.classes", problem, "tasks.joint", "tasks.source")
+        raise scenario.refuse("tasks.classes", problem, "tasks.joint", "tasks.source")
     variants = under_presets(scenario, mechanisms)
-    rows: Rows = []
-    points: Rows = []
-    bonuses: dict[str, dict[str, Any]] = {preset: {} for preset in variants}
-    for preset, variant in variants.items():
-        for claim, experiment in EXPERIMENTS.items():
-            finding = experiment(runner, variant)
-            repair = _repair(runner, variant, experiment, finding) if finding.verdict == "refuted" else None
-            evidence = finding.evidence
-            if finding.verdict == "refuted":
-                evidence += f" Repaired by {repair}." if repair else " No setting that was tried repairs it."
-            about = {"preset": preset, "claim": claim}
-            bounds = bonus_bounds(finding.bonuses) | ({"bonus_from": finding.bonuses.low} if finding.bonuses else {})
-            if claim in _ABOUT_EQUILIBRIA:
-                bonuses[preset][claim] = bounds
-            rows.append(about | {"verdict": finding.verdict, "evidence": evidence, "repair": repair} | bounds)
-            points += [about | point for point in finding.points]
-    columns = ["preset", "claim", "series", "case", "x", "value", "low", "high"]
-    verdicts = {p: {r["claim"]: r["verdict"] for r in rows if r["preset"] == p} for p in variants}
-    summary = {"claims": verdicts, "bonuses": bonuses}
-    tables = {"claims": frame(rows, _COLUMNS), "evidence": frame(points, columns)}
-    warnings = warnings_of(variants)
-    measured = [found for table in runner.measured.values() for found in table.values()]
-    if rare := sum(fires_rarely(found.fallback_rate) for found in measured):
-        warnings.append(
-            f"The fallback fired rarely in {rare} of {len(measured)} simulations, so their intervals may be too narrow."
-        )
-    return result_of("claims", scenario, summary, tables, warnings, mechanisms_option(mechanisms))
+    trials = [_try_claim(runner, preset, variants[preset], claim) for preset in variants for claim in EXPERIMENTS]
+
+    warnings = warnings_of(variants) + _fallback_warnings(runner)
+    options = {"mechanisms": joined(mechanisms)}
+    return result_of("claims", scenario, _summary(trials), _tables(trials), warnings, options)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One claim, tested under one preset."""
+
+    preset: str
+    claim: str
+    finding: Finding
+    repair: str | None  # the settings under which a refuted claim is supported, if any were found
+
+    @property
+    def evidence(self) -> str:
+        if self.finding.verdict != "refuted":
+            return self.finding.evidence
+        if self.repair is None:
+            return f"{self.finding.evidence} No setting that was tried repairs it."
+        return f"{self.finding.evidence} Repaired by {self.repair}."
+
+    @property
+    def bonuses(self) -> BonusBounds:
+        bounds = bonus_bounds(self.finding.bonuses)
+        if self.finding.bonuses is not None:
+            # In claims.csv two empty bounds mean that no bonus will do, so a range from zero says 0.
+            bounds["bonus_from"] = self.finding.bonuses.low
+        return bounds
+
+
+def _try_claim(runner: Runner, preset: str, variant: Scenario, claim: str) -> _Trial:
+    experiment = EXPERIMENTS[claim]
+    finding = experiment(runner, variant)
+    repair = _repair(runner, variant, experiment, finding) if finding.verdict == "refuted" else None
+    return _Trial(preset, claim, finding, repair)
 
 
 def _repair(runner: Runner, scenario: Scenario, experiment: Experiment, finding: Finding) -> str | None:
@@ -73,8 +92,59 @@ def _repair(runner: Runner, scenario: Scenario, experiment: Experiment, finding:
     for changes in finding.repairs:
         try:
             repaired = scenario.changed(changes)
-        except InputError:  # it clashes with the user's own settings
-            continue
+        except InputError:
+            continue  # this suggestion clashes with the user's own settings
         if experiment(runner, repaired).verdict == "supported":
             return ", ".join(f"{key}={value}" for key, value in changes.items())
     return None
+
+
+def _fallback_warnings(runner: Runner) -> list[str]:
+    measurements = [measurement for table in runner.measured.values() for measurement in table.values()]
+    rare = sum(fires_rarely(measurement.fallback_rate) for measurement in measurements)
+    if not rare:
+        return []
+    return [
+        f"The fallback fired rarely in {rare} of {len(measurements)} simulations, so their intervals may be too narrow."
+    ]
+
+
+def _summary(trials: list[_Trial]) -> ClaimsSummary:
+    verdicts: dict[str, dict[str, str]] = defaultdict(dict)
+    bonuses: dict[str, dict[str, BonusBounds]] = defaultdict(dict)
+    for trial in trials:
+        verdicts[trial.preset][trial.claim] = trial.finding.verdict
+        if trial.claim in _ABOUT_EQUILIBRIA:
+            bonuses[trial.preset][trial.claim] = trial.bonuses
+    return {"claims": verdicts, "bonuses": bonuses}
+
+
+def _tables(trials: list[_Trial]) -> dict[str, "pd.DataFrame"]:
+    evidence = [_evidence_row(trial, point) for trial in trials for point in trial.finding.points]
+    return {"claims": frame(map(_claim_row, trials)), "evidence": frame(evidence)}
+
+
+def _claim_row(trial: _Trial) -> Row:
+    return {
+        "preset": trial.preset,
+        "claim": trial.claim,
+        "verdict": trial.finding.verdict,
+        "evidence": trial.evidence,
+        "repair": trial.repair,
+        "bonus_from": trial.bonuses.get("bonus_from"),
+        "bonus_to": trial.bonuses.get("bonus_to"),
+    }
+
+
+def _evidence_row(trial: _Trial, point: Point) -> Row:
+    is_named_case = isinstance(point.place, str)
+    return {
+        "preset": trial.preset,
+        "claim": trial.claim,
+        "series": point.series,
+        "case": point.place if is_named_case else None,
+        "x": None if is_named_case else point.place,
+        "value": point.value,
+        "low": point.low,
+        "high": point.high,
+    }

@@ -1,8 +1,10 @@
-"""The simulations that a grid needs. Cells that differ only in prices share them."""
+"""The simulations that a grid needs. Each is a *piece*, and cells that differ only in prices share theirs."""
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
+from statistics import fmean
 from typing import Any
 
 from simulator.equilibrium.dynamics import play
@@ -17,67 +19,131 @@ from simulator.scenario.scenario import Scenario
 from simulator.store.cells import CellStore, dynamics_key, measurement_key
 from simulator.studies.run import dynamics_summary
 
-Piece = tuple[str, Game, Profile | None]  # a key, and a profile to measure or None for the dynamics
-Finished = tuple[str, dict[str, Any], str | None]  # the key, what to store, and why it failed if it did
+# A warning may quote a varied value, so a large grid could give thousands that say much the same.
 _MOST_WARNINGS = 20
+
+# A dry run must be quick, so it times about this many pieces, and only a few batches of each. A large batch takes
+# long enough to be timed by itself.
+_PIECES_TIMED = 12
+_BATCHES_TIMED = 5
+_LABELS_IN_A_LARGE_BATCH = 100_000
+
+
+@dataclass(frozen=True)
+class Piece:
+    key: str  # under which its result is stored
+    game: Game
+    profile: Profile | None  # the profile to measure, or None to play the dynamics
+
+
+@dataclass(frozen=True)
+class Finished:
+    key: str
+    content: dict[str, Any] = field(default_factory=dict)  # the JSON to store
+    error: str | None = None
+
+    @classmethod
+    def failed(cls, key: str, error: Exception) -> "Finished":
+        return cls(key, error=f"{type(error).__name__}: {error}")
 
 
 def pieces_of(cell: Scenario, dynamics: bool) -> list[Piece]:
+    """All-effort is always measured, because the prices in every row come from it."""
     game = cell.game
-    pieces: list[Piece] = [(measurement_key(cell, p), game, p) for p in (game.profile("effort"), *cell.profiles)]
-    return [*pieces, (dynamics_key(cell), game, None)] if dynamics else pieces
+    profiles = [game.profile("effort"), *cell.profiles]
+    pieces = [Piece(measurement_key(cell, profile), game, profile) for profile in profiles]
+    if dynamics:
+        pieces.append(Piece(dynamics_key(cell), game, None))
+    return pieces
 
 
-def work(key: str, game: Game, profile: Profile | None) -> Finished:
-    """An error is returned, since raising it would stop the other pieces."""
+def simulate(piece: Piece) -> Finished:
+    """An error is returned with the piece, because raising it would stop all the others."""
+    game = piece.game
     try:
-        if profile is None:
-            return key, dynamics_summary(game, play(game, game.dynamics.start) if game.dynamics.rounds else None), None
-        return key, measure(game, profile).to_json(), None
+        if piece.profile is not None:
+            return Finished(piece.key, measure(game, piece.profile).to_json())
+        history = play(game, game.dynamics.start) if game.dynamics.rounds else None
+        return Finished(piece.key, dict(dynamics_summary(game, history)))
     except Exception as error:
-        return key, {}, f"{type(error).__name__}: {error}"
+        return Finished.failed(piece.key, error)
 
 
 class Backlog:
-    """Checks every cell, and notes which simulations the store lacks. It keeps keys, never cells."""
+    """The pieces that a grid needs and the store lacks.
+
+    Making one builds every cell, so a bad cell is refused before anything is simulated. A grid's cells may not all fit
+    in memory, so only keys are kept, and the cells are built again when their pieces are wanted.
+    """
 
     def __init__(self, grid: Grid, dynamics: bool, store: CellStore, progress: Progress) -> None:
-        self.grid, self.dynamics = grid, dynamics
-        self.warnings: dict[str, None] = {}
-        self.own_parts: dict[Part, None] = {}
-        self._missing: dict[str, bool] = {}
+        self.grid = grid
+        self.dynamics = dynamics
+        self.warnings: list[str] = []  # the cells' distinct warnings
+        self.own_parts: list[Part] = []  # the parts of a user's own that any cell uses
+        self._needed: set[str] = set()
+        self._missing: set[str] = set()
         for done, point in enumerate(grid.points(), 1):
-            cell = grid.cell(point)
-            if len(self.warnings) < _MOST_WARNINGS:
-                self.warnings |= dict.fromkeys(f"In some cells: {text}" for text in cell.warnings)
-            self.own_parts |= dict.fromkeys(cell.game.own_parts)
-            for key, _, _ in pieces_of(cell, dynamics):
-                if key not in self._missing:
-                    self._missing[key] = store.get(key) is None
+            self._add(grid.cell(point), store)
             progress("Checking every cell", done, len(grid))
-        self.total, self.pending = len(self._missing), sum(self._missing.values())
+
+    def _add(self, cell: Scenario, store: CellStore) -> None:
+        if len(self.warnings) < _MOST_WARNINGS:
+            self.warnings += [warning for warning in cell.warnings if warning not in self.warnings]
+        self.own_parts += [part for part in cell.game.own_parts if part not in self.own_parts]
+        for piece in pieces_of(cell, self.dynamics):
+            if piece.key not in self._needed:
+                self._needed.add(piece.key)
+                if store.get(piece.key) is None:
+                    self._missing.add(piece.key)
+
+    @property
+    def total(self) -> int:
+        return len(self._needed)
+
+    @property
+    def pending(self) -> int:
+        return len(self._missing)
 
     def pieces(self) -> Iterator[Piece]:
-        waiting = {key for key, missing in self._missing.items() if missing}
+        """Each missing piece, once."""
+        waiting = set(self._missing)
         for point in self.grid.points():
             if not waiting:
                 return
             for piece in pieces_of(self.grid.cell(point), self.dynamics):
-                if piece[0] in waiting:
-                    waiting.remove(piece[0])
+                if piece.key in waiting:
+                    waiting.remove(piece.key)
                     yield piece
 
-    def seconds(self, jobs: int) -> float:
-        """From timing a few batches of up to a dozen of the simulations."""
-        # An odd stride does not keep landing on the same one of two or four profiles.
-        times = [on_one_thread(_time, *piece) for piece in islice(self.pieces(), 0, None, self.pending // 12 | 1)]
-        return sum(times) / len(times) * self.pending / min(jobs, self.pending) if times else 0.0
+    def estimated_seconds(self, jobs: int) -> float:
+        """How long the missing pieces would take, from timing a sample that is spread evenly over them."""
+        stride = self.pending // _PIECES_TIMED
+        # Cells often have two or four profiles, and an even stride would keep landing on the same one.
+        if stride % 2 == 0:
+            stride += 1
+        sample = islice(self.pieces(), 0, None, stride)
+        seconds = [on_one_thread(_estimated_seconds, piece) for piece in sample]
+        if not seconds:
+            return 0.0
+        return fmean(seconds) * self.pending / min(jobs, self.pending)
 
 
-def _time(key: str, game: Game, profile: Profile | None) -> float:
-    played, tried = [(profile or game.profile("effort"), None)], 5 if game.label_count < 100_000 else 1
-    observe(game, played, range(1))  # imports and warms up
+def _estimated_seconds(piece: Piece) -> float:
+    game = piece.game
+    if piece.profile is None:
+        profile = game.profile("effort")
+        batches = (game.dynamics.rounds + 1) * game.dynamics.samples
+    else:
+        profile = piece.profile
+        batches = game.precision.replications
+    return batches * _seconds_per_batch(game, profile)
+
+
+def _seconds_per_batch(game: Game, profile: Profile) -> float:
+    batches = _BATCHES_TIMED if game.label_count < _LABELS_IN_A_LARGE_BATCH else 1
+    # The first batch pays for imports and caches, so it is played before the clock starts.
+    observe(game, [(profile, None)], range(1))
     start = time.perf_counter()
-    observe(game, played, range(tried))
-    batches = game.precision.replications if profile else (game.dynamics.rounds + 1) * game.dynamics.samples
-    return (time.perf_counter() - start) / tried * batches
+    observe(game, [(profile, None)], range(batches))
+    return (time.perf_counter() - start) / batches

@@ -1,69 +1,142 @@
-"""A row per cell, priced from the stored simulations."""
+"""The table sweep.csv. It has a row for each cell, which puts the cell's prices on the stored simulations."""
 
-from collections import defaultdict
-from typing import Any
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, cast
 
 from simulator.equilibrium.closed_form import limit_critical_cost
-from simulator.equilibrium.intervals import SIDES
+from simulator.equilibrium.intervals import LOWER, UPPER
 from simulator.equilibrium.measurement import Measurement
-from simulator.equilibrium.prices import price_of_effort
+from simulator.equilibrium.prices import effort_price
 from simulator.equilibrium.verdict import Check
 from simulator.runner import Progress
 from simulator.scenario.grid import Grid
 from simulator.scenario.scenario import Scenario
 from simulator.scenario.template import spelled
 from simulator.store.cells import CellStore
+from simulator.studies.common import Row, prefixed
 from simulator.studies.sweep.pieces import pieces_of
+from simulator.summaries.run import DynamicsSummary
 
-_NAN = float("nan")
-
-
-def sweep_table(grid: Grid, dynamics: bool, store: CellStore, errors: dict[str, str], progress: Progress) -> Any:
+if TYPE_CHECKING:
     import pandas as pd
 
-    numeric = {key for key, values in grid.axes.items() if all(type(value) in (int, float) for value in values)}
-    columns: dict[str, list[Any]] = defaultdict(list)
+
+def sweep_table(
+    grid: Grid, dynamics: bool, store: CellStore, errors: dict[str, str], progress: Progress
+) -> "pd.DataFrame":
+    """`errors` says, by its key, why each piece failed that the store lacks."""
+    import pandas as pd
+
+    numeric_keys = {key for key, values in grid.axes.items() if all(map(_is_number, values))}
+    # A large grid takes far less memory as columns than as rows. Cells need not all have the same columns.
+    columns: dict[str, list[object]] = {}
     for number, point in enumerate(grid.points()):
-        row = {k: v if k in numeric or isinstance(v, str) else spelled(v) for k, v in point.items()}
-        row |= _figures(grid.cell(point), dynamics, store, errors)
+        row = {**_settings(point, numeric_keys), **_figures(grid.cell(point), dynamics, store, errors)}
         for name, value in row.items():
-            columns[name] += [*[_NAN] * (number - len(columns[name])), _NAN if value is None else value]
+            if name not in columns:
+                columns[name] = [math.nan] * len(grid)
+            if value is not None:
+                columns[name][number] = value
         progress("Pricing every cell", number + 1, len(grid))
-    return pd.DataFrame({name: values + [_NAN] * (len(grid) - len(values)) for name, values in columns.items()})
+    return pd.DataFrame(columns)
 
 
-def _figures(cell: Scenario, dynamics: bool, store: CellStore, errors: dict[str, str]) -> dict[str, Any]:
-    profiles = [profile.name for profile in cell.profiles]
-    row: dict[str, Any] = {"status": "ok"}
-    row |= dict.fromkeys(
-        [*(f"verdict_{p}" for p in profiles), "critical_cost", "min_bonus", "machine_accuracy", "error"]
-    )
-    stored = {}
-    for key, _, profile in pieces_of(cell, dynamics):
-        if (content := store.get(key)) is None:
-            return row | {"status": "error", "error": errors.get(key, "its inputs changed during the sweep")}
-        stored[profile and profile.name] = profile, content
-    checks = {p.name: Check(cell.game, p, Measurement.from_json(content)) for p, content in stored.values() if p}
-    row |= price_of_effort(checks["effort"]) | {"machine_accuracy": checks["effort"].measurement.machine_accuracy[0]}
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)  # isinstance would count True and False as numbers
+
+
+def _settings(point: Mapping[str, object], numeric_keys: set[str]) -> Row:
+    """The cell's varied values. A column holds either numbers or text, so lists and the like are written as YAML."""
+    return {
+        key: value if key in numeric_keys or isinstance(value, str) else spelled(value) for key, value in point.items()
+    }
+
+
+def _figures(cell: Scenario, dynamics: bool, store: CellStore, errors: dict[str, str]) -> Row:
+    checks = {}
+    played: Row = {}
+    for piece in pieces_of(cell, dynamics):
+        content = store.get(piece.key)
+        if content is None:
+            return _leading_columns(cell, error=errors.get(piece.key, "its inputs changed during the sweep"))
+        if piece.profile is None:
+            played = _dynamics_columns(cast(DynamicsSummary, content))
+        else:
+            checks[piece.profile.name] = Check(cell.game, piece.profile, Measurement.from_json(content))
+
+    row = {**_leading_columns(cell, error=None), **_price_columns(cell, checks)}
+    for profile in cell.profiles:
+        row |= _profile_columns(checks[profile.name])
+    row["label_accuracy"] = _accuracy_after_best_response(checks)
+    return {**row, **_gain_columns(checks["effort"]), **played}
+
+
+def _leading_columns(cell: Scenario, error: str | None) -> Row:
+    """The columns that every row begins with, even that of a failed cell. Their figures are filled in afterwards."""
+    return {
+        "status": "ok" if error is None else "error",
+        **{f"verdict_{profile.name}": None for profile in cell.profiles},
+        "critical_cost": None,
+        "min_bonus": None,
+        "machine_accuracy": None,
+        "error": error,
+    }
+
+
+def _price_columns(cell: Scenario, checks: dict[str, Check]) -> Row:
+    effort = checks["effort"]
+    machine_accuracy, _standard_error = effort.measurement.machine_accuracy
+    row = {**asdict(effort_price(effort)), "machine_accuracy": machine_accuracy}
     if cell.game.minds_risk:
         row["risk_understated"] = float(any(check.strained.any() for check in checks.values()))
-    limit, cost = limit_critical_cost(cell.game), cell.settings.workers[0].cost
-    row["limit_excess_gain"] = None if limit is None else cost * (1 - cell.settings.equilibrium.tolerance) - limit
-    for name in profiles:
-        judged = checks[name]
-        row |= {f"verdict_{name}": judged.verdict, f"best_response_{name}": judged.best_response}
-        row |= {f"excess_gain_{name}{end}": judged.excess(side) for end, side in SIDES.items()}
-        row[f"label_accuracy_{name}"] = judged.measurement.label_accuracy
-        row[f"fallback_rate_{name}"] = judged.measurement.fallback_rate
-    # How good the labels are once everyone has made the best reply to effort, where that was measured.
-    reply = checks.get("effort" if checks["effort"].verdict == "holds" else checks["effort"].best_response)
-    row["label_accuracy"] = reply and reply.measurement.label_accuracy
-    for strategy in cell.game.deviations:
-        if strategy != "effort":
-            row |= {
-                f"gain_to_{strategy}{end}": v for end, v in zip(SIDES, checks["effort"].gain_to(strategy), strict=True)
-            }
-    if dynamics:
-        row |= {"outcome": stored[None][1]["outcome"], "end": stored[None][1]["end"]}
-        row |= {f"final_{name}": share for name, share in stored[None][1]["final"].items()}
+    row["limit_excess_gain"] = _limit_excess_gain(cell)
     return row
+
+
+def _limit_excess_gain(cell: Scenario) -> float | None:
+    """What theory says that shirking gains beyond the tolerance, with very many tasks. It is zero on the boundary."""
+    critical_cost = limit_critical_cost(cell.game)
+    if critical_cost is None:
+        return None
+    cost = cell.settings.workers[0].cost
+    return cost * (1 - cell.settings.equilibrium.tolerance) - critical_cost
+
+
+def _profile_columns(check: Check) -> Row:
+    profile = check.profile.name
+    return {
+        f"verdict_{profile}": check.verdict,
+        f"best_response_{profile}": check.best_response,
+        f"excess_gain_{profile}": check.excess(),
+        f"excess_gain_{profile}_low": check.excess(LOWER),
+        f"excess_gain_{profile}_high": check.excess(UPPER),
+        f"label_accuracy_{profile}": check.measurement.label_accuracy,
+        f"fallback_rate_{profile}": check.measurement.fallback_rate,
+    }
+
+
+def _accuracy_after_best_response(checks: dict[str, Check]) -> float | None:
+    """How good the labels are once everyone has made the best response to effort, if that profile was measured."""
+    effort = checks["effort"]
+    played = "effort" if effort.verdict == "holds" else effort.best_response
+    if played not in checks:
+        return None
+    return checks[played].measurement.label_accuracy
+
+
+def _gain_columns(effort: Check) -> Row:
+    """What a worker gains by each deviation from all-effort."""
+    row = {}
+    for strategy in effort.game.deviations:
+        if strategy != "effort":
+            gain, low, high = effort.gain_to(strategy)
+            row[f"gain_to_{strategy}"] = gain
+            row[f"gain_to_{strategy}_low"] = low
+            row[f"gain_to_{strategy}_high"] = high
+    return row
+
+
+def _dynamics_columns(dynamics: DynamicsSummary) -> Row:
+    return {"outcome": dynamics["outcome"], "end": dynamics["end"], **prefixed("final", dynamics["final"])}
