@@ -1,143 +1,168 @@
-"""JSON and DataFrames to a Table. Nested fields become columns with dotted names."""
+"""JSON to a Table. A record is one JSON object, and its nested fields become columns with dotted names."""
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from simulator import limits
 from simulator.errors import InputError, require
-from simulator.tables.table import TEXT, Table, cleaned, text_column
+from simulator.spelling import option
+from simulator.tables.table import TEXT, Table, cleaned
 from simulator.tables.text import read_text, unpacked_name
 
-_DEEPEST = 12
-_NAME_FIELDS = ("task", "from_name", "name", "question")
+Record = dict[str, Any]  # raw JSON
+Row = dict[str, str]  # from a column's name to its cell
+
+LARGEST_EXACT_WHOLE = 2**53  # Above this, a float cannot hold every whole number.
+_DEEPEST = 12  # Values nested deeper stay JSON. Exports nest less, and the recursion needs an end.
+_NAME_FIELDS = ("task", "from_name", "name", "question")  # In a list of answers, one of these names each question.
+# Records that share few fields would make a huge table of blanks. The spare cells let any small file through.
+_CELLS_PER_FIELD = 20
+_SPARE_CELLS = 1_000_000
 
 
 def is_json(path: Path) -> bool:
     return unpacked_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson")
 
 
-def parsed(text: str) -> Any:
-    """Numbers stay as they were written, so that long ids lose no digits."""
+def parse_json(text: str) -> Any:
+    """Parse JSON, keeping numbers as they were written so that long ids lose no digits."""
     return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 
 def read_json(path: Path, encoding: str | None) -> Any:
-    """One document, or the list of the documents on each line."""
+    """The file's one document or, if it has a document on each line, the list of them."""
     text = read_text(path, limits.TABLE_BYTES, encoding)
-    lines = [(number, line) for number, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip()]
-    one_a_line = all(line.startswith("{") for _, line in lines) and len(lines) > 1
-    whole = text.lstrip().startswith("[") or (unpacked_name(path).suffix.lower() == ".json" and not one_a_line)
-    documents = []
-    for number, document in [(1, text)] if whole else lines:
-        try:
-            documents.append(parsed(document))
-        except json.JSONDecodeError as error:
-            line = number + error.lineno - 1
-            raise InputError(f"{path}, line {line}: not valid JSON: {error.msg}. Export it again.") from error
-        except RecursionError as error:
-            raise InputError(f"{path} is nested too deeply to be a table.") from error
-    return documents[0] if whole else documents
+    lines = {number: line for number, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip()}
+    is_list = text.lstrip().startswith("[")
+    is_named_json = unpacked_name(path).suffix.lower() == ".json"
+    has_object_per_line = len(lines) > 1 and all(line.startswith("{") for line in lines.values())
+    if is_list or (is_named_json and not has_object_per_line):
+        return _parse_document(path, text, first_line=1)
+    return [_parse_document(path, line, first_line=number) for number, line in lines.items()]
 
 
-def cell(value: Any) -> str:
-    """A list of one is its member; a longer one stays JSON."""
+def _parse_document(path: Path, text: str, first_line: int) -> Any:
+    try:
+        return parse_json(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise InputError(f"{path}, line {line}: not valid JSON: {error.msg}. Export it again.") from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply to be a table.") from error
+
+
+def records_of(file: str, document: Any) -> list[Record]:
+    """The records in a document, which is either a list of them or an object that stands for one."""
+    records = _records_in_object(document) if isinstance(document, dict) else document
+    require(
+        isinstance(records, list) and all(isinstance(record, dict) for record in records),
+        f"{file} is not a Label Studio export, nor a list of records such as "
+        '{"task": "t1", "worker": "w1", "label": "yes"}.',
+    )
+    return list(records)
+
+
+def _records_in_object(document: dict[str, Any]) -> list[Any]:
+    # The object may only wrap the list, as in {"data": [...]}.
+    values = list(document.values())
+    if len(values) == 1 and isinstance(values[0], list):
+        return values[0]
+
+    # It may hold a table's columns, as pandas writes them.
+    columns = {}
+    for name, value in document.items():
+        if isinstance(value, dict):
+            columns[name] = list(value.values())
+        elif isinstance(value, list):
+            columns[name] = value
+    lengths = {len(cells) for cells in columns.values()}
+    if "task" in columns and len(lengths) == 1:
+        rows = zip(*columns.values(), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    # Otherwise its keys are tasks, each with a record or a bare label.
+    records = []
+    for task, entry in document.items():
+        record = entry if isinstance(entry, dict) else {"label": entry}
+        records.append({"task": task} | record)
+    return records
+
+
+def fields(value: Any, name: str = "", *, open_lists: bool = False, depth: int = 0) -> Row:
+    """The cells in a nested value by dotted name, so that {"a": {"b": 1}} gives {"a.b": "1"}.
+
+    A list stays in one cell, unless `open_lists` is set and the list holds only objects.
+    """
+    if open_lists and _is_list_of_objects(value):
+        value = _as_one_object(value)
+    if not isinstance(value, Mapping) or depth > _DEEPEST:
+        return {name: as_cell(value)}
+    row: Row = {}
+    for key, inner_value in value.items():
+        inner_name = f"{name}.{as_cell(key)}" if name else as_cell(key)
+        row |= fields(inner_value, inner_name, open_lists=open_lists, depth=depth + 1)
+    return row
+
+
+def _is_list_of_objects(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > 0 and all(isinstance(member, dict) for member in value)
+
+
+def _as_one_object(members: list[Record]) -> Record:
+    """The members of a list under the names that they give themselves, or else under their numbers."""
+    for field in _NAME_FIELDS:
+        if all(field in member and "value" in member for member in members):
+            by_name = {as_cell(member[field]): member["value"] for member in members}
+            if len(by_name) == len(members):
+                return by_name
+    if len(members) == 1:
+        return members[0]
+    return {str(number): member for number, member in enumerate(members, 1)}
+
+
+def as_cell(value: Any) -> str:
+    """Any value as cleaned text. A list of one plain value gives that value, and other lists and objects give JSON."""
     if isinstance(value, list | tuple | set | np.ndarray):
-        members = list(value)
-        if len(members) == 1 and np.isscalar(members[0]):
-            return cell(members[0])
-        value = members
+        value = list(value)
+        if len(value) == 1 and np.isscalar(value[0]):
+            return as_cell(value[0])
     if isinstance(value, list | Mapping):
-        value = json.dumps(value, ensure_ascii=False, default=lambda it: getattr(it, "tolist", it.__str__)())
+        value = json.dumps(value, ensure_ascii=False, default=_as_json_value)
     elif isinstance(value, bytes):
         value = value.decode(errors="replace")
     elif pd.isna(value):
         return ""
     elif isinstance(value, bool | np.bool_):
         return str(value).lower()
-    elif isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+    elif isinstance(value, float) and value.is_integer() and abs(value) < LARGEST_EXACT_WHOLE:
         value = int(value)
-    return cleaned(str(value).encode(errors="replace").decode())
+    # JSON can spell half of a surrogate pair, which is not valid text.
+    valid_text = str(value).encode(errors="replace").decode()
+    return cleaned(valid_text)
 
 
-def fields(value: Any, name: str = "", *, open_lists: bool = False, depth: int = 0) -> dict[str, str]:
-    """The cells in a nested value, by dotted name. With `open_lists`, so are those in lists of objects."""
-    if open_lists and isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
-        value = _by_name(value)
-    if not isinstance(value, Mapping) or depth > _DEEPEST:
-        return {name: cell(value)}
-    found: dict[str, str] = {}
-    for key, inner in value.items():
-        found |= fields(inner, f"{name}.{cell(key)}" if name else cell(key), open_lists=open_lists, depth=depth + 1)
-    return found
+def _as_json_value(value: Any) -> Any:
+    """NumPy's arrays and numbers become Python's own, and anything else that JSON lacks becomes text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _by_name(items: list[dict[str, Any]]) -> dict[str, Any]:
-    for field in _NAME_FIELDS:
-        named = {cell(item[field]): item["value"] for item in items if field in item and "value" in item}
-        if len(named) == len(items):
-            return named
-    return items[0] if len(items) == 1 else {str(number): item for number, item in enumerate(items, 1)}
-
-
-def records_of(file: str, document: Any) -> list[dict[str, Any]]:
-    """A list of records as it is; or from an object that holds that list, the columns, or an entry for each task."""
-    if isinstance(document, dict):
-        nested = {name: value for name, value in document.items() if isinstance(value, dict | list)}
-        if len(document) == 1 and isinstance(only := next(iter(document.values())), list):
-            document = only
-        elif "task" in nested and len(set(map(len, nested.values()))) == 1:
-            columns = {name: list(v.values() if isinstance(v, dict) else v) for name, v in nested.items()}
-            document = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        else:
-            document = [{"task": task} | (v if isinstance(v, dict) else {"label": v}) for task, v in document.items()]
-    require(
-        isinstance(document, list) and all(isinstance(record, dict) for record in document),
-        f"{file} is not a Label Studio export, nor a list of records such as "
-        '{"task": "t1", "worker": "w1", "label": "yes"}.',
-    )
-    return list(document)
-
-
-def from_rows(file: str, rows: Sequence[Mapping[str, str]], numbers: Iterable[int] | None = None) -> Table:
-    """Rows are numbered from 1 unless told otherwise."""
+def from_rows(file: str, rows: Sequence[Row], row_numbers: Sequence[int] | None = None) -> Table:
+    """A table with a column for every name in any row. Rows are numbered from 1 unless their numbers are given."""
     names = dict.fromkeys(name for row in rows for name in row)
     require(names, f"{file} has no rows of data.")
+    field_count = sum(map(len, rows))
     require(
-        len(names) * len(rows) <= 20 * sum(map(len, rows)) + 1_000_000,
+        len(names) * len(rows) <= _CELLS_PER_FIELD * field_count + _SPARE_CELLS,
         f"{file}: its records have {len(names):,} different fields, so they make no table. If it is keyed by task and "
-        "then worker, pass --wide.",
+        f"then worker, pass {option('wide', True)}.",
     )
+    if row_numbers is None:
+        row_numbers = range(1, len(rows) + 1)
     columns = {name: [row.get(name, "") for row in rows] for name in names}
-    return Table(file, pd.DataFrame(columns, index=list(numbers or range(1, len(rows) + 1)), dtype=TEXT))
-
-
-def from_frame(name: str, frame: pd.DataFrame, *, header: bool = True) -> Table:
-    """Rows are numbered from 1. A named index is a column like the others."""
-    require(frame.size, f"{name} has no rows of data.")
-    levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    frame = frame.reset_index(levels) if levels else frame
-    names = [cell(next(filter(cell, name[::-1]), "") if isinstance(name, tuple) else name) for name in frame]
-    names = names if header else [str(place) for place in range(1, len(names) + 1)]
-    repeated = [column for column, count in Counter(names).items() if count > 1]
-    require(not repeated, f"{name}: the columns {repeated[:3]} are repeated. Rename them.")
-    rows = pd.RangeIndex(1, len(frame) + 1)
-    columns = {column: _as_text(cells) for column, (_, cells) in zip(names, frame.items(), strict=True)}
-    row_names = None if levels else pd.Series(_as_text(frame.index.to_series()), rows)
-    return Table(name, pd.DataFrame(columns, index=rows), row_names)
-
-
-def _as_text(cells: pd.Series) -> pd.api.extensions.ExtensionArray:
-    # Whole numbers are floats wherever a column has a gap, and are written without a point.
-    whole = cells.dtype.kind == "f" and bool((cells.dropna().abs() < 2**53).all() and (cells.dropna() % 1 == 0).all())
-    if cells.dtype.kind in "biuf" or isinstance(cells.dtype, pd.StringDtype):
-        values = pa.array(cells, from_pandas=True)
-        return text_column((values.cast(pa.int64()) if whole else values).cast(pa.large_string()))
-    return pd.array([cell(value) for value in cells.tolist()], dtype=TEXT)
+    return Table(file, pd.DataFrame(columns, index=list(row_numbers), dtype=TEXT))

@@ -1,4 +1,4 @@
-"""Users' files as text."""
+"""A user's file as text: checked, unpacked if it is compressed, and decoded."""
 
 import bz2
 import gzip
@@ -10,38 +10,53 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError, require, suggest
+from simulator.spelling import option
+
+_CHUNK_BYTES = 1 << 24  # A file is unpacked in pieces, so that one past the size limit is refused early.
+_DAMAGED_ARCHIVE = (EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_BYTE_ORDER_MARK = "\ufeff"
 
 
-def _only_member(path: Path) -> Any:
+def _open_zip(path: Path) -> Any:
     with zipfile.ZipFile(path) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
         require(len(names) == 1, f"{path} holds {len(names)} files, not one. Unpack it, and name the files.")
         return archive.open(names[0])
 
 
-def _zstandard(path: Path) -> Any:
+def _open_zstandard(path: Path) -> Any:
     import pyarrow
 
     return pyarrow.input_stream(path, compression="zstd")
 
 
 UNPACKERS: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _only_member, ".zst": _zstandard,
-}  # fmt: skip
-_DAMAGED = (EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _open_zip,
+    ".zst": _open_zstandard,
+}
 
 
-def unpacked_name(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in UNPACKERS else path
+def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
+    """The file's text. Unless `encoding` names another, it must be in UTF-8, UTF-16 or Windows-1252."""
+    check_file(path, most_bytes)
+    try:
+        data = _read_bytes(path, most_bytes)
+        if encoding:
+            return data.decode(encoding).removeprefix(_BYTE_ORDER_MARK)
+    except (OSError, LookupError, UnicodeError, *_DAMAGED_ARCHIVE) as error:
+        raise InputError(f"{path} cannot be read: {error}.") from error
+    return _decoded(path, data).removeprefix(_BYTE_ORDER_MARK)
 
 
 def check_file(path: Path, most_bytes: int) -> None:
+    """Refuse a path that is not a file, and a file that is too large."""
     try:
         require(not path.is_dir(), f"{path} is a folder. Name a file in it.")
         if not path.is_file():
-            beside = sorted(p.name for p in path.parent.glob(f"*{path.suffix}")) if path.suffix else []
-            hint = suggest(path.name, beside) if beside else "Check the path."
-            raise InputError(f"{path}: no such file. {hint}")
+            raise InputError(f"{path}: no such file. {_hint_for_missing(path)}")
         size = path.stat().st_size
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
@@ -49,31 +64,42 @@ def check_file(path: Path, most_bytes: int) -> None:
     require(size <= most_bytes, f"{path} has {size:,} bytes, over the size limit of {limit}. Use a smaller file.")
 
 
-def _unpacked(path: Path, most_bytes: int) -> bytes:
-    chunks, size = [], 0
-    with UNPACKERS[path.suffix.lower()](path) as file:
-        while chunk := file.read(1 << 24):
+def unpacked_name(path: Path) -> Path:
+    """The path without its suffix of compression, so that labels.csv.gz gives labels.csv."""
+    return path.with_suffix("") if path.suffix.lower() in UNPACKERS else path
+
+
+def _hint_for_missing(path: Path) -> str:
+    if path.suffix:
+        neighbours = sorted(neighbour.name for neighbour in path.parent.glob(f"*{path.suffix}"))
+        if neighbours:
+            return suggest(path.name, neighbours)
+    return "Check the path."
+
+
+def _read_bytes(path: Path, most_bytes: int) -> bytes:
+    unpack = UNPACKERS.get(path.suffix.lower())
+    if unpack is None:
+        return path.read_bytes()
+    chunks = []
+    size = 0
+    with unpack(path) as file:
+        while chunk := file.read(_CHUNK_BYTES):
             chunks.append(chunk)
             size += len(chunk)
             require(size <= most_bytes, f"{path} unpacks to over the size limit. Use a smaller file.")
     return b"".join(chunks)
 
 
-def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
-    check_file(path, most_bytes)
+def _decoded(path: Path, data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    try:
-        data = _unpacked(path, most_bytes) if path.suffix.lower() in UNPACKERS else path.read_bytes()
-        if encoding:
-            return data.decode(encoding).removeprefix("\ufeff")
-    except (OSError, LookupError, UnicodeError, *_DAMAGED) as error:
-        raise InputError(f"{path} cannot be read: {error}.") from error
-    # With one character to judge by, the first encoding that fits wins. Judging more takes odd UTF-8 for Windows-1252.
+    # The library is given one character to judge by, so the first encoding that fits the bytes wins. When it judges
+    # more, it takes UTF-8 with unusual characters for Windows-1252.
     best = from_bytes(data, steps=1, chunk_size=1, threshold=10.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     text = None if best is None else str(best)
     if text is None or "\0" in text:
         raise InputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its --encoding."
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its {option('encoding')}."
         )
-    return text.removeprefix("\ufeff")
+    return text

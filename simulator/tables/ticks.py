@@ -1,98 +1,139 @@
-"""Tick-all-that-apply answers: several options in one cell, with one separator for the whole column."""
+"""Tick-all-that-apply answers, which list several options in one cell, as "boat|bird" does.
+
+A column has one separator throughout. The difficulty is that a comma may also be part of a single answer, as in
+"yes, but off topic". So a mark counts as the separator only if the parts that it cuts behave as options do.
+"""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 from simulator.tables.table import cleaned, folded
 
-Separator = re.Pattern[str] | None  # None where only brackets make a list
+Separator = re.Pattern[str] | None  # None means that only brackets make a list.
 
-_PLAIN = tuple(map(re.compile, (r"[|\uff5c]", r"[\r\n]")))  # unlike the others, these are not found in prose
-_SEPARATORS = (*_PLAIN, *map(re.compile, (r"[;\uff1b]", r"(?<=\w)#(?=[^\W\d])", r"[,\uff0c\u3001]")))
+# Chinese and Japanese write these marks with characters of their own.
+_BAR = re.compile(r"[|\uff5c]")
+_LINE_BREAK = re.compile(r"[\r\n]")
+_SEMICOLON = re.compile(r"[;\uff1b]")
+_HASH_BETWEEN_WORDS = re.compile(r"(?<=\w)#(?=[^\W\d])")
+_COMMA = re.compile(r"[,\uff0c\u3001]")
+_NOT_IN_PROSE = (_BAR, _LINE_BREAK)
+_SEPARATORS = (*_NOT_IN_PROSE, _SEMICOLON, _HASH_BETWEEN_WORDS, _COMMA)  # The least ambiguous comes first.
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"|\'([^\']*)\'')
 
 
+class _Evidence(NamedTuple):
+    """The reasons to take a mark for the separator. They are compared in this order."""
+
+    list_count: int  # how many answers it shows to be lists
+    reveals_named_option: bool  # whether it cuts out an option that the user named and that never stands alone
+    is_not_in_prose: bool
+
+
 def ticked(answer: str, separator: Separator = None) -> list[str]:
-    """The options in an answer."""
+    """The options that an answer lists. An ordinary answer lists only itself."""
     if _is_bracketed(answer):
-        return _members(answer)
-    return [part for part in map(str.strip, separator.split(answer) if separator else [answer]) if part]
+        return _bracketed_options(answer)
+    parts = separator.split(answer) if separator else [answer]
+    return [part for part in map(str.strip, parts) if part]
 
 
 def plainest_separator(lists: Collection[str]) -> Separator:
-    """For cells that are known to be lists."""
-    return next((mark for mark in _SEPARATORS if any(map(mark.search, lists))), None)
+    """The separator of cells that are known to be lists, which is the least ambiguous mark in any of them."""
+    for mark in _SEPARATORS:
+        if any(map(mark.search, lists)):
+            return mark
+    return None
 
 
-def separator_of(answers: Collection[str], options: Collection[str] = ()) -> Separator:
-    """The one that shows the most answers to be lists. `options` are known to be options, as the user named them.
+def separator_of(answers: Collection[str], named_options: Collection[str] = ()) -> Separator:
+    """The mark with the best evidence of being the separator of these answers, if any mark has some."""
+    unbracketed = {folded(answer) for answer in answers if not _is_bracketed(answer)}
+    seen_whole = unbracketed | {folded(option) for answer in answers for option in ticked(answer)}
+    never_alone = set(map(folded, named_options)) - seen_whole
 
-    A comma alone proves nothing, as in "yes, but off topic".
-    """
-    bare = {folded(answer) for answer in answers if not _is_bracketed(answer)}
-    never_alone = set(map(folded, options)) - bare - {folded(member) for a in answers for member in ticked(a)}
-
-    def evidence(mark: re.Pattern[str]) -> tuple[int, bool, bool]:
-        if not any(map(mark.search, bare)):
-            return 0, False, False
-        named = any(never_alone.intersection(ticked(answer, mark)) for answer in bare)
-        return len(_lists(bare, mark, surely=False)), named, mark in _PLAIN
-
-    found = {mark: evidence(mark) for mark in _SEPARATORS}
-    best = max(found, key=found.__getitem__)
-    return best if any(found[best]) else None
+    evidence = {}
+    for mark in _SEPARATORS:
+        if any(map(mark.search, unbracketed)):
+            evidence[mark] = _Evidence(
+                list_count=len(_lists_among(unbracketed, mark, strict=False)),
+                reveals_named_option=any(never_alone.intersection(ticked(answer, mark)) for answer in unbracketed),
+                is_not_in_prose=mark in _NOT_IN_PROSE,
+            )
+    supported = [mark for mark, reasons in evidence.items() if any(reasons)]
+    return max(supported, key=lambda mark: evidence[mark], default=None)
 
 
-def combination(answers: Collection[str]) -> str | None:
-    """An answer that is surely several options."""
+def sure_list(answers: Collection[str]) -> str | None:
+    """One of the answers that is surely a list of several options, if there is one."""
+    for answer in answers:
+        if len(ticked(answer)) > 1:
+            return answer
     separator = separator_of(answers)
-    found = [answer for answer in answers if len(ticked(answer)) > 1]
-    return next(iter(found or _lists(answers, separator, surely=separator not in _PLAIN)), None)
+    lists = _lists_among(answers, separator, strict=separator not in _NOT_IN_PROSE)
+    return lists[0] if lists else None
 
 
-def possible_combination(answers: Collection[str]) -> str | None:
-    """An answer that has a separator, or a part that is an answer too."""
+def possible_list(answers: Collection[str]) -> str | None:
+    """One of the answers that holds the separator, or else one with a part that is an answer too."""
     separator = separator_of(answers)
-    split = (answer for answer in answers if len(ticked(answer, separator)) > 1)
-    return next(split, None) or next((answer for answer in answers if may_list(answer, answers)), None)
+    for answer in answers:
+        if len(ticked(answer, separator)) > 1:
+            return answer
+    for answer in answers:
+        if may_list(answer, answers):
+            return answer
+    return None
 
 
 def may_list(answer: str, options: Collection[str]) -> bool:
-    """Whether some separator would find one of these in it."""
-    splits = (ticked(answer, mark) for mark in _SEPARATORS)
-    return any(len(parts) > 1 and any(folded(part) in options for part in parts) for parts in splits)
-
-
-def _lists(answers: Collection[str], separator: Separator, *, surely: bool) -> list[str]:
-    """Answers whose parts behave as options do: they stand alone, change places, or (less surely) lead elsewhere."""
-    parts = {answer: tuple(map(folded, ticked(answer, separator))) for answer in answers}
-    alone = {options[0] for options in parts.values() if len(options) == 1}
-    leading = {options[0] for options in parts.values() if options}
-    orders = Counter(frozenset(options) for options in set(parts.values()))
-
-    def is_list(answer: str, options: tuple[str, ...]) -> bool:
-        if re.fullmatch(r"-?\d+,\d+", answer):  # may have a decimal comma
-            return set(options) <= alone and not re.fullmatch("5?0*", options[-1])
-        if separator in _PLAIN and options[0] in alone:
+    """Whether any mark, taken as the separator, would make the answer a list that holds one of the options."""
+    for mark in _SEPARATORS:
+        parts = ticked(answer, mark)
+        if len(parts) > 1 and any(folded(part) in options for part in parts):
             return True
-        return orders[frozenset(options)] > 1 or not (alone if surely else leading).isdisjoint(options[1:])
+    return False
 
-    return [answer for answer, options in parts.items() if len(options) > 1 and is_list(answer, options)]
+
+def _lists_among(answers: Collection[str], separator: Separator, *, strict: bool) -> list[str]:
+    """The answers whose parts behave as options do: they come in another order elsewhere, or stand alone.
+
+    Unless the test is `strict`, it is enough that a later part of one answer comes first in another.
+    """
+    parts_of = {answer: tuple(map(folded, ticked(answer, separator))) for answer in answers}
+    standing_alone = {parts[0] for parts in parts_of.values() if len(parts) == 1}
+    coming_first = {parts[0] for parts in parts_of.values() if parts}
+    known_options = standing_alone if strict else coming_first
+    orders_seen = Counter(frozenset(parts) for parts in set(parts_of.values()))
+
+    def is_list(answer: str, parts: tuple[str, ...]) -> bool:
+        if re.fullmatch(r"-?\d+,\d+", answer):
+            # This may be one number with a decimal comma, and 2,0 and 2,5 are usual on a rating scale.
+            is_whole_or_half = re.fullmatch("5?0*", parts[-1])
+            return set(parts) <= standing_alone and not is_whole_or_half
+        if separator in _NOT_IN_PROSE and parts[0] in standing_alone:
+            return True
+        return orders_seen[frozenset(parts)] > 1 or any(part in known_options for part in parts[1:])
+
+    return [answer for answer, parts in parts_of.items() if len(parts) > 1 and is_list(answer, parts)]
 
 
 def _is_bracketed(answer: str) -> bool:
     return answer.startswith("[") and answer.endswith("]")
 
 
-def _members(answer: str) -> list[str]:
-    """Of a list in JSON, or as Python and NumPy print one."""
+def _bracketed_options(answer: str) -> list[str]:
+    """The members of a list that is written in JSON, or as Python and NumPy print one."""
     with suppress(ValueError, RecursionError):
         members = json.loads(answer)
         if all(isinstance(member, str) for member in members):
             return [cleaned(member.encode(errors="replace").decode()) for member in members]
+    quoted = [in_double or in_single for in_double, in_single in _QUOTED.findall(answer)]
+    if quoted:
+        return quoted
     inside = answer.strip("[] ")
-    quoted = [double or single for double, single in _QUOTED.findall(answer)]
-    return quoted or ticked(inside, plainest_separator([inside]))
+    return ticked(inside, plainest_separator([inside]))

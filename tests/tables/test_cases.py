@@ -3,7 +3,7 @@
 import pytest
 
 from simulator import InputError
-from tests.tables.reading import BASE, answers, case, gold, in_order
+from tests.tables.reading import BASE, CASES, answers, case, gold, in_order
 
 
 @pytest.mark.parametrize(
@@ -78,34 +78,39 @@ def test_one_item_of_several_is_read_with_advice_that_reads_them_all():
     for label in ("Answer.q1.yes", "q1"):
         crowd = case("mturk_radio_items.csv", label=label, task="id")
         assert answers(crowd) == {label for label in BASE if int(label[0][1:]) % 5 == 1}
-        assert crowd.warnings[0].endswith("pass --label q.")
+        assert crowd.warnings[0].endswith("pass label='q'.")
 
 
 def test_an_abstention_is_a_class_with_a_warning_that_says_how_to_drop_it():
     crowd = case("mturk_unsure.csv")
     assert crowd.class_counts == {"Cannot tell": 30, "No": 70, "Yes": 50}
-    assert '--skip "Cannot tell"' in crowd.warnings[0]
+    assert "skip='Cannot tell'" in crowd.warnings[0]
 
 
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("appen_ticks.csv", {}, r"row 3: 'boat\|bird' is a list of several options.*--positive"),
-        ("mturk_picked_list.csv", {"positive": "pic1"}, "are lists of the items.*Leave out --positive"),
-        ("mturk_items_checks.csv", {}, r"--label. Choose from: Answer.word, Answer.check_yes"),
+        ("appen_ticks.csv", {}, r"row 3: 'boat\|bird' is a list of several options.*`positive`"),
+        ("mturk_picked_list.csv", {"positive": "pic1"}, "are lists of the items.*Leave out `positive`"),
+        ("mturk_items_checks.csv", {}, r"`label`. Choose from: Answer.word, Answer.check_yes"),
         ("mturk_items_checks.csv", {"label": "word", "task": "Answer.word"}, "cannot be both the task and the label"),
-        ("mturk_items_checks.csv", {"label": "word", "task": "word", "conflicts": "first"}, "Leave out --task"),
+        ("mturk_items_checks.csv", {"label": "word", "task": "word", "conflicts": "first"}, "Leave out `task`"),
         ("base_plain.csv", {"gold": "label"}, "cannot be both the label and the gold"),
-        ("base_plain.csv", {"wide": True}, "Leave out --wide"),
-        ("base_plain.csv", {"no_header": True}, "Leave out --no-header"),
-        ("wide_header.csv", {}, "--wide"),
-        ("prolific_survey.csv", {}, "--wide"),
-        ("wide_no_header.csv", {"wide": True}, "--no-header"),
-        ("no_header.tsv", {}, "--no-header"),
-        ("no_header.tsv", {"no_header": True}, "--worker 1 --task 2 --label 3"),
-        ("per_worker/*.csv", {"task": "id"}, "--worker-per-file"),
+        ("base_plain.csv", {"wide": True}, "Leave out `wide`"),
+        ("base_plain.csv", {"no_header": True}, "Leave out `no_header`"),
+        ("wide_header.csv", {}, "wide=True"),
+        ("prolific_survey.csv", {}, "wide=True"),
+        ("wide_no_header.csv", {"wide": True}, "no_header=True"),
+        ("no_header.tsv", {}, "no_header=True"),
+        ("no_header.tsv", {"no_header": True}, "worker='1' task='2' label='3'"),
+        ("per_worker/*.csv", {"task": "id"}, "worker_per_file=True"),
     ],
 )
 def test_a_refusal_names_the_way_out(name, options, message):
     with pytest.raises(InputError, match=message):
         case(name, **options)
+
+
+def test_the_same_refusal_names_flags_on_the_command_line(crowdeq):
+    outcome = crowdeq("pay", CASES / "no_header.tsv", "--no-header", "--bonus", 0.1)
+    assert "as in --worker 1 --task 2 --label 3, or pass --wide" in " ".join(outcome.err.split())

@@ -71,7 +71,7 @@ def test_a_list_is_positive_if_it_holds_a_positive_answer(both):
     assert list(gold(crowd).values()) == [1, 0, 1]
     several = crowd_saying(said, positive=["car", "bird"])
     assert (several.labels.value[::2].tolist(), several.classes.names[1]) == ([0, 1, 1, 0, 1], "car or bird")
-    with pytest.raises(InputError, match=r"row 4: .* is a list of several options.*--positive"):
+    with pytest.raises(InputError, match=r"row 4: .* is a list of several options.*`positive`"):
         crowd_saying(said)
 
 

@@ -77,7 +77,7 @@ def test_numbered_answers_become_tasks_of_their_own():
 @pytest.mark.parametrize(("rule", "kept"), [("first", {True}), ("last", {False}), ("drop", set())])
 def test_two_different_answers_are_an_error_until_an_option_settles_them(rule, kept):
     files = {"l.csv": PLAIN + "t1,a,0\n"}
-    with pytest.raises(InputError, match=r"l\.csv, row 6: worker 'a'.*row 2.*--conflicts"):
+    with pytest.raises(InputError, match=r"l\.csv, row 6: worker 'a'.*row 2.*conflicts='first'"):
         read(files)
     assert {
         value for task, worker, value in answers(read(files, conflicts=rule)) if (task, worker) == ("t1", "a")
@@ -86,7 +86,7 @@ def test_two_different_answers_are_an_error_until_an_option_settles_them(rule, k
 
 def test_a_task_without_features_is_an_error_until_an_option_settles_it():
     files = {"l.csv": PLAIN, "f.csv": "task,x,label\nt1,2.5,1\nt9,7,0\n"}
-    with pytest.raises(InputError, match=r"l\.csv, row 4: task 't2'.*--missing-features"):
+    with pytest.raises(InputError, match=r"l\.csv, row 4: task 't2'.*missing_features='drop'"):
         read(files, features="f.csv")
     assert list(read(files, features="f.csv", missing_features="drop").task_ids) == ["t1"]
     assert read(files, features="f.csv", missing_features="mean").features.tolist() == [[2.5, 2.5]]
@@ -102,8 +102,8 @@ def test_texts_from_a_file_and_from_a_column_give_the_same_features():
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [
-        ({"m.csv": "HITId,WorkerId,Answer.a,Answer.b\nh,w,1,0\nh,v,0,0\n"}, {}, r"--label.*Answer\.a, Answer\.b"),
-        ({"l.csv": "item,worker,label\n1,a,1\n"}, {}, "no column 'task'.*--task"),
+        ({"m.csv": "HITId,WorkerId,Answer.a,Answer.b\nh,w,1,0\nh,v,0,0\n"}, {}, r"`label`.*Answer\.a, Answer\.b"),
+        ({"l.csv": "item,worker,label\n1,a,1\n"}, {}, "no column 'task'.*`task`"),
         ({"l.csv": PLAIN + ",a,1\n"}, {}, "row 6: 'task' is blank"),
         ({"l.csv": PLAIN}, {"positive": "2"}, "no answer is '2'"),
         (
@@ -160,7 +160,7 @@ def test_the_last_answer_goes_by_time_or_says_what_decided(column, first_row, se
     text = f"task,worker,label,{column}\nt,a,1,{first_row}\nt,a,0,{second_row}\nt,b,1,{first_row}\n"
     crowd = read({"l.csv": text}, conflicts="last")
     assert crowd.labels.value.tolist() == [kept, 1]
-    assert [doubt in warning for warning in crowd.warnings] == [True] * bool(doubt)
+    assert [doubt in warning for warning in crowd.warnings] == ([True] if doubt else [])
 
 
 def test_the_digest_that_protects_a_paid_folder_is_that_of_earlier_releases():

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 from simulator import InputError, limits
+from simulator.spelling import command_line
 from simulator.tables.crowd.reading import read_crowd
 from simulator.tables.options import CrowdOptions, result_name
 from tests.tables.reading import BASE, ROWS, TASKS, answers, gold, read, table
@@ -83,7 +85,8 @@ def test_the_arguments_of_a_rerun():
     options = CrowdOptions(gold="truth", positive=["a", "b"], skip=0, wide=True, model_answers="m.csv")
     labels, model = (str(Path(name).absolute()) for name in ("l.csv", "m.csv"))
     flags = ["--gold", "truth", "--model-answers", model, "--positive", "a", "--positive", "b", "--skip", "0", "--wide"]
-    assert (options.arguments("l.csv"), options.rerunnable("l.csv")) == ([labels, *flags], True)
+    assert shlex.split(command_line("pay", *options.for_rerun("l.csv"))) == ["crowdeq", "pay", labels, *flags]
+    assert options.rerunnable("l.csv")
 
 
 def with_texts(texts, separator):

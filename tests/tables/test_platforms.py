@@ -155,7 +155,7 @@ def test_prolific_with_several_questions():
     assert answers(read({"p.csv": table(header, rows)})) == {("d", "a", 1), ("d", "b", 0)}
     files = {"p.csv": table(header, [*rows, ("d", "multiple_choice", "A bird?", "a", "no", "b", "yes")])}
     assert answers(read(files, label="bird")) == {("d", "a", 0), ("d", "b", 1)}
-    with pytest.raises(InputError, match=r"which question.*--label.*A boat\?"):
+    with pytest.raises(InputError, match=r"which question.*`label`.*A boat\?"):
         read(files)
 
 
@@ -177,7 +177,7 @@ def test_a_survey_is_read_without_what_stands_beside_its_answers():
 def test_a_survey_question_that_looks_like_a_task_is_warned_of():
     rows = [[worker, "yes", *(SAID.get((task, worker), "NA") for task in TASKS)] for worker in WORKERS]
     files = {"q.csv": table("who,fluent," + ",".join(TASKS), rows)}
-    assert read(files, wide=True, worker="who").warnings[0].endswith("pass --label t.")
+    assert read(files, wide=True, worker="who").warnings[0].endswith("pass label='t'.")
     assert answers(read(files, wide=True, worker="who", label="t")) == BASE
 
 
@@ -191,7 +191,7 @@ def test_a_wide_table_keeps_its_ids_gold_and_texts(key):
 def test_wide_json():
     document = {task: {worker: SAID.get((task, worker)) for worker in WORKERS} for task in TASKS}
     assert answers(read({"w.json": json.dumps(document)}, wide=True)) == BASE
-    with pytest.raises(InputError, match="--wide"):
+    with pytest.raises(InputError, match="wide=True"):
         read({"w.json": json.dumps(document)})
 
 
@@ -213,7 +213,7 @@ def test_answers_nested_in_each_task(entry, options):
 
 def test_a_wide_table_that_could_lie_either_way_is_refused():
     files = {"w.csv": table("name," + ",".join(TASKS), [[w, *(SAID.get((t, w), "") for t in TASKS)] for w in WORKERS])}
-    with pytest.raises(InputError, match="--worker name if they are workers"):
+    with pytest.raises(InputError, match="worker='name' if they are workers"):
         read(files, wide=True)
     assert answers(read(files, wide=True, worker="name")) == BASE
 
@@ -307,12 +307,12 @@ def test_items_may_have_letters(said, positive):
     files, items = lettered(*said)
     assert answers(read(files, label="q", positive=positive)) == items
     (warning,) = read(files, label="q_a", positive=positive).warnings
-    assert warning.endswith("Answer.q_b, Answer.q_c are not paid. To read them all, pass --label q.")
+    assert warning.endswith("Answer.q_b, Answer.q_c are not paid. To read them all, pass label='q'.")
 
 
 def test_columns_that_may_be_items_or_options_are_asked_about():
     files, items = lettered("false", "true")
-    with pytest.raises(InputError, match=r"a task, pass --positive true.*--positive 'a'"):
+    with pytest.raises(InputError, match=r"a task, pass positive='true'.*positive='a'"):
         read(files, label="q")
     assert answers(read(files, label="q", positive="a")) == {(t[:-2], w, v) for t, w, v in items if t[-1] == "a"}
 

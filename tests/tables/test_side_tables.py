@@ -62,6 +62,6 @@ def test_a_models_answers_follow_the_tasks():
     assert crowd.model.answer.tolist() == [0, -1, 1] + [-1] * 27
     np.testing.assert_array_equal(crowd.model.confidence, [np.nan, np.nan, 0.9] + [np.nan] * 27)
     assert crowd.warnings[-1] == "m.csv has no answer for 28 of the 30 tasks."
-    with pytest.raises(InputError, match=r"m\.csv, row 4: 'refused'.*--skip"):
+    with pytest.raises(InputError, match=r"m\.csv, row 4: 'refused'.*`skip`"):
         read(files, model_answers="m.csv")
     assert read(LABELS | {"m.csv": "task,gpt\nt01,yes\n"}, model_answers="m.csv").model.confidence is None

@@ -1,190 +1,375 @@
-"""Tables with a column for each worker, or for each task, turned into a row per answer."""
+"""Wide tables, which have a column for each worker or for each task, unfolded into a row per answer.
+
+    task  ann  bob            task  worker  label
+    t1    yes  no      ->     t1    ann     yes
+    t2         no             t1    bob     no
+                              t2    bob     no
+
+Two things must be decided first: whether the rows are tasks or workers, and which columns hold answers. The options
+decide them where they are given. Otherwise each is a guess, which a note or a warning reports.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from simulator.arrays import Bools
 from simulator.errors import require, suggest
-from simulator.tables.classes import canonical, is_among
-from simulator.tables.crowd.columns import stem
+from simulator.spelling import option
+from simulator.tables.canonical import canonical, is_among
+from simulator.tables.crowd.columns import number_of, stem_of
 from simulator.tables.options import CrowdOptions, is_column
 from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES
 from simulator.tables.table import TEXT, Table, name_key, some
 
+Kind = Literal["task", "worker"]
+FilledRows = dict[str, Bools]  # from a column's name to the rows in which it has something
+
 _GAPS = ("", "NA", "N/A", "#N/A", "NaN", "<NA>", "null")
 _PEOPLE = ("participant", "respondent", "respondent_id", "user", "user_id", "email", "email address", "ResponseId")
-_WORKER_COLUMN = r"(w|a|r|worker|annotator|ann|rater|coder|judge|user|labell?er|label)[ _.-]?\d+"
-_PROLIFIC = r".*prolific.*id.*"
-# What survey tools and analysts put beside the answers, as `name_key` spells it.
-_BESIDE = re.compile(
+_PROLIFIC_ID = r".*prolific.*id.*"
+_NUMBERED_WORKER = r"(w|a|r|worker|annotator|ann|rater|coder|judge|user|labell?er|label)[ _.-]?\d+"
+# Survey tools and analysts put these columns beside the answers. They are spelled as `name_key` spells them.
+_BESIDE_ANSWERS = re.compile(
     r"(study|session|submission|response)id|(start|end|recorded)date|status|progress|finished|ipaddress|userlanguage"
     r"|recipient.*|location(lat|long)itude|externalreference|distributionchannel|completioncode|.*consent.*"
     r"|attention.*|age|gender|sex|comments?|feedback|notes?|text|url|unnamed:\d+|index|id"
     r"|gold(label)?|(ground)?truth|(true)?label|majority.*|consensus.*|.*(first|last)click|.*pagesubmit|.*clickcount"
 )
+# A name such as gpt4_answer or y_true says whose answer a column holds, and that it is no worker's.
 _WHOSE = (
     r"(model|machine|llm|(chat)?gpt\w*|auto|pred(s|icted|ictions?)?|gt|gold(en)?|(ground)?truth|true|expected|correct"
     r"|actual|target|reference|solution|key|final|adjudicated|aggregated?)"
 )
 _WHAT = r"(y|answers?|labels?|class|value|output|response|standard|[\d.])"
-_NO_WORKER = re.compile(f"{_WHAT}?{_WHOSE}({_WHOSE}|{_WHAT}){{0,4}}")  # the truth, or a model's guess at it
+_TRUTH_OR_MODEL = re.compile(f"{_WHAT}?{_WHOSE}({_WHOSE}|{_WHAT}){{0,4}}")
+
+_LEAST_DISTINCT_IDS = 0.9  # A column of ids has more than this share of distinct cells, which allows a few repeats.
+_COLUMNS_COMPARED = 20  # A few columns show what answers look like, and a table may have thousands.
+_FEW_VALUES = 20  # A short column repeats little, so one with no more values than this may always be answers.
+_MANY_VALUES = 100  # A column with more values than this is free text or a measurement, however long it is.
+_MOST_NAMED_ALIKE = 0.75  # Once this share of the columns have one stem, the others stand out.
+_SPARSE = 0.6  # Where the usual worker answers less than this share of the tasks, one who answers all stands out,
+_ENOUGH_TASKS = 20  # unless the tasks are fewer than this, when it may be chance.
 
 
 @dataclass(frozen=True)
 class Unfolded:
-    table: Table  # task, worker and label, and the other columns that say something of a row
+    """A row per answer, with the columns task and worker, and an account of how it was made."""
+
+    table: Table
     notes: list[str]
     warnings: list[str] = field(default_factory=list)
-    prolific: bool = False
-    label: str | None = "label"
+    from_prolific: bool = False
+    label: str | None = "label"  # the column of answers, or None if it is still to be found
 
 
-def is_beside_answers(name: str) -> bool:
-    return bool(_BESIDE.fullmatch(name_key(name)))
+@dataclass(frozen=True)
+class _Layout:
+    """What the rows of a wide table are."""
+
+    row_kind: Kind
+    id_column: str | None  # None where no column names the rows
+
+    @property
+    def column_kind(self) -> Kind:
+        return "worker" if self.row_kind == "task" else "task"
 
 
 def unfold(table: Table, options: CrowdOptions) -> Unfolded:
-    require(
-        not (table.find(*TASK_NAMES) and table.find(*WORKER_NAMES) and table.find(options.label or "label")),
-        f"{table.file} has a row for each answer already. Leave out --wide.",
-    )
+    _require_wide(table, options)
     table = _below_survey_headings(table)
-    row_is, key = _row_ids(table, options)
-    column_is = "worker" if row_is == "task" else "task"
-    named = [
-        table.require(str(given), flag)
-        for flag, given in (("--gold", options.gold), ("--texts", options.texts))
-        if is_column(given)
-    ]
-    facts = [table.find(*names) for names in (("gold",), PLAIN.status, PLAIN.seconds, PLAIN.started, PLAIN.finished)]
-    carried = [name for name in dict.fromkeys([*named, *facts]) if name]
-    others = [name for name in table.names if name != key and name not in carried]
-    given = {name: ~is_among(table.frame[name], _GAPS) for name in others}
-    others = [name for name in others if given[name].any()]
-    columns = _starting_with(table, others, options.label) if options.label else _answer_columns(table, others, given)
-    if column_is == "worker" and not options.label:
-        people = [name for name in columns if not _NO_WORKER.fullmatch(name_key(name))]
-        columns = people if len(people) > 1 else columns  # the workers may all be models
-    require(
-        len(columns) > 1, f"{table.file}: --wide needs a column of answers for each {column_is}, and finds too few."
-    )
-    rows = np.concatenate([np.flatnonzero(given[name]) for name in columns])
-    order = np.argsort(rows, kind="stable")
-    answers = pd.concat([table.frame[name][given[name]] for name in columns]).array[order]
-    if not (options.no_header or options.task or options.worker or table.find(*TASK_NAMES, *WORKER_NAMES)):
-        require(
-            all(map(str.isdigit, columns)) or not is_among(pd.Series(columns), answers.unique().tolist()).all(),
-            f"{table.file}: its first row holds answers, and not names. Pass --no-header.",
-        )
-    ids = table.frame[key] if key else _row_names(table, options)
-    long = Table(table.file, table.frame[carried].iloc[rows[order]]).with_columns(
-        {
-            row_is: ids.array[rows[order]],
-            column_is: pd.array(columns, dtype=TEXT).repeat([given[name].sum() for name in columns])[order],
-            "label": answers,
-        }
-    )
-    by = f"named in '{key}'" if key else f"the first is '{ids.iloc[0]}'"
-    note = f"Read {table.file} as a row for each {row_is} ({by}) and a column for each {column_is}: {some(columns)}."
-    if row_is == "task" and not options.task and (not key or name_key(key) == "id" or key != table.find(*TASK_NAMES)):
-        # A job has more tasks than workers as a rule, so the reverse is too doubtful to pay on.
-        require(
-            not key or len(columns) <= len(table.frame) or len(table.matching(_WORKER_COLUMN)) >= len(columns),
-            f"{table.file}: it is not clear what its rows are. Pass --task {key} if they are tasks, or --worker {key} "
-            "if they are workers.",
-        )
-        note += " If its rows are workers, name their column with --worker."
-    warnings = [] if options.label else _doubts(table, others, columns, column_is)
-    if column_is == "worker" and not options.label:
-        warnings += _if_complete(table, {name: given[name] for name in columns})
-    prolific = bool(key and row_is == "worker" and re.fullmatch(f"{_PROLIFIC}|participantid", name_key(key)))
-    return Unfolded(long, [note], warnings, prolific)
+    layout = _named_layout(table, options) or _guessed_layout(table)
+
+    carried = _carried_columns(table, options)
+    candidates = _filled_columns(table, without=[layout.id_column, *carried])
+    answered = _answer_columns(table, candidates, layout, options)
+
+    row_ids = _row_ids(table, layout, options)
+    unfolded = _row_per_answer(table, layout, row_ids, answered, carried)
+    _require_names_in_header(table, list(answered), unfolded.frame["label"], options)
+
+    note = _describe(table, layout, row_ids, answered)
+    if _rows_may_be_workers(table, layout, options):
+        _require_tasks_plausible(table, layout, answered)
+        note += f" If its rows are workers, name their column with {option('worker')}."
+    warnings = [] if options.label else _doubts_about_columns(table, layout, candidates, answered)
+    return Unfolded(unfolded, [note], warnings, from_prolific=_has_prolific_ids(layout))
+
+
+def is_beside_answers(name: str) -> bool:
+    """Whether a column's name shows that it describes the row, as a date or a comment does, and is no answer."""
+    return bool(_BESIDE_ANSWERS.fullmatch(name_key(name)))
+
+
+def _require_wide(table: Table, options: CrowdOptions) -> None:
+    has_row_per_answer = table.find(*TASK_NAMES) and table.find(*WORKER_NAMES) and table.find(options.label or "label")
+    require(not has_row_per_answer, f"{table.file} has a row for each answer already. Leave out {option('wide')}.")
 
 
 def _below_survey_headings(table: Table) -> Table:
-    """Qualtrics writes each question's words, and then its import id, below the header."""
-    first = table.frame.iloc[:2, 0].tolist()
-    count = int(name_key(first[0]) == name_key(table.names[0]) == "startdate")
-    if first[-1].startswith('{"ImportId"'):
-        count = 2
-    return table.where(np.arange(len(table.frame)) >= count)
+    """Qualtrics writes each question's words below the header, and may add a row of import ids below that."""
+    top_cells = table.frame.iloc[:2, 0].tolist()
+    if top_cells[-1].startswith('{"ImportId"'):
+        heading_rows = 2
+    elif name_key(top_cells[0]) == name_key(table.names[0]) == "startdate":
+        heading_rows = 1
+    else:
+        return table
+    return table.where(np.arange(len(table.frame)) >= heading_rows)
 
 
-def _row_ids(table: Table, options: CrowdOptions) -> tuple[str, str | None]:
-    """Whether a row is a task or a worker, and the column that says which one."""
-    require(not (options.task and options.worker), "With --wide, name the rows' ids with --task or --worker, not both.")
+# What the rows are
+
+
+def _named_layout(table: Table, options: CrowdOptions) -> _Layout | None:
+    require(
+        not (options.task and options.worker),
+        f"With {option('wide', True)}, name the rows' ids with {option('task')} or {option('worker')}, not both.",
+    )
     if options.worker:
-        return "worker", table.require(options.worker, "--worker")
+        return _Layout("worker", table.require(options.worker, option("worker")))
     if options.task:
-        return "task", table.require(options.task, "--task")
-    worker = next(iter(table.matching(_PROLIFIC)), None) or table.find(*WORKER_NAMES, *_PEOPLE)
-    if worker and table.frame[worker].nunique() > len(table.frame) / 2:
-        return "worker", worker
-    if task := table.find(*TASK_NAMES, "item", "item_id"):
-        return "task", task
-    if worker:
-        return "worker", worker
-    # Ids, unlike answers, do not repeat, and the other columns do not hold them all.
-    first = table.frame.iloc[:, 0]
-    elsewhere = set().union(*(table.frame[name].unique().tolist() for name in table.names[1:20]))
-    is_id = first.nunique() > 0.9 * len(first) and not set(first.tolist()) <= elsewhere | {""}
-    return "task", table.names[0] if is_id else None
+        return _Layout("task", table.require(options.task, option("task")))
+    return None
 
 
-def _row_names(table: Table, options: CrowdOptions) -> pd.Series:
-    """The table's own index, or else each row's number, counted from the first that has data."""
+def _guessed_layout(table: Table) -> _Layout:
+    prolific_columns = table.matching(_PROLIFIC_ID)
+    worker_column = prolific_columns[0] if prolific_columns else table.find(*WORKER_NAMES, *_PEOPLE)
+    task_column = table.find(*TASK_NAMES, "item", "item_id")
+    if worker_column:
+        # Beside a column of tasks, a column of people names the rows only if it hardly repeats.
+        hardly_repeats = table.frame[worker_column].nunique() > len(table.frame) / 2
+        if hardly_repeats or not task_column:
+            return _Layout("worker", worker_column)
+    if task_column:
+        return _Layout("task", task_column)
+    return _Layout("task", table.names[0] if _first_column_holds_ids(table) else None)
+
+
+def _first_column_holds_ids(table: Table) -> bool:
+    """Ids, unlike answers, do not repeat, and the other columns do not hold them all."""
+    cells = table.frame.iloc[:, 0]
+    if cells.nunique() <= _LEAST_DISTINCT_IDS * len(cells):
+        return False
+    seen_elsewhere = {""}
+    for name in table.names[1:_COLUMNS_COMPARED]:
+        seen_elsewhere.update(table.frame[name].unique().tolist())
+    return not seen_elsewhere.issuperset(cells.tolist())
+
+
+def _row_ids(table: Table, layout: _Layout, options: CrowdOptions) -> pd.Series:
+    """Each row's id: from the id column, or else from the table's own row names, or else the row's number."""
+    if layout.id_column:
+        return table.frame[layout.id_column]
     if table.row_names is not None:
         return table.row_names.loc[table.frame.index]
-    rows = table.frame.index
-    return pd.Series((rows if options.no_header else rows - rows[0] + 1).astype(str), dtype=TEXT)
+    numbers = table.frame.index
+    if not options.no_header:
+        numbers = numbers - numbers[0] + 1  # The first row of data is 1, wherever the header stood.
+    return pd.Series(numbers.astype(str), dtype=TEXT)
 
 
-def _starting_with(table: Table, columns: list[str], start: str) -> list[str]:
-    found = [name for name in columns if name_key(name).startswith(name_key(start))]
-    require(found, f"{table.file}: no column starts with '{start}' (--label). {suggest(start, columns)}")
-    return found
+def _rows_may_be_workers(table: Table, layout: _Layout, options: CrowdOptions) -> bool:
+    """Whether the rows were taken for tasks although neither an option nor their column's name says so."""
+    if layout.row_kind == "worker" or options.task:
+        return False
+    if not layout.id_column or name_key(layout.id_column) == "id":
+        return True
+    return layout.id_column != table.find(*TASK_NAMES)
 
 
-def _answer_columns(table: Table, columns: list[str], given: dict[str, Bools]) -> list[str]:
-    """Columns whose answers other columns give too, and any that are named like those."""
-    columns = [name for name in columns if not is_beside_answers(name)]
-    counts = {name: table.frame[name][given[name]].value_counts() for name in columns}
-    counts = {name: found for name, found in counts.items() if len(found) <= max(20, min(100, found.sum() / 2))}
-    answers = {name: list(map(canonical, found.index.tolist())) for name, found in counts.items()}
-    uses = Counter(answer for found in answers.values() for answer in set(found))
-    shared = {
-        name for name, found in counts.items() if found[[uses[a] > 1 for a in answers[name]]].sum() > found.sum() / 2
-    }
-    stems = {stem(name)[0] for name in shared if stem(name)[1]}
-    return [name for name in columns if name in shared or (stem(name)[1] and stem(name)[0] in stems)]
+def _require_tasks_plausible(table: Table, layout: _Layout, answer_columns: Collection[str]) -> None:
+    """A job has more tasks than workers as a rule, so a guess that gives the reverse is too doubtful to pay on."""
+    if not layout.id_column:
+        return
+    has_enough_tasks = len(table.frame) >= len(answer_columns)
+    columns_name_workers = len(table.matching(_NUMBERED_WORKER)) >= len(answer_columns)
+    require(
+        has_enough_tasks or columns_name_workers,
+        f"{table.file}: it is not clear what its rows are. Pass {option('task', layout.id_column)} if they are tasks, "
+        f"or {option('worker', layout.id_column)} if they are workers.",
+    )
 
 
-def _if_complete(table: Table, given: dict[str, Bools]) -> list[str]:
-    """Whatever it is called, a full column among sparse ones may be the truth or a model's."""
-    full = [name for name, cells in given.items() if cells.all()]
-    sparse = np.median([cells.mean() for cells in given.values()]) < 0.6
-    return [
-        f"{table.file}: {some(full)} counts as a worker, though unlike the rest it answers every task. If it is none, "
-        "delete the column, or name it with --gold if it is the truth."
-    ] * bool(full and sparse and len(table.frame) >= 20)
+def _has_prolific_ids(layout: _Layout) -> bool:
+    if layout.row_kind != "worker" or not layout.id_column:
+        return False
+    return bool(re.fullmatch(f"{_PROLIFIC_ID}|participantid", name_key(layout.id_column)))
 
 
-def _doubts(table: Table, others: list[str], columns: list[str], column_is: str) -> list[str]:
-    fix = "--label names how the answers' columns start"
-    read = set(columns)
-    unread = [name for name in others if name not in read]
-    warnings = [
-        f"{table.file}: these columns do not look like answers, and are not paid: {some(unread)}. {fix}."
-    ] * bool(unread)
-    usual, count = Counter(stem(name)[0] for name in columns).most_common(1)[0]
-    if 0.75 * len(columns) <= count < len(columns) and usual:
-        odd = [name for name in columns if stem(name)[0] != usual]
-        warnings.append(
-            f"{table.file}: {some(odd)} counts as a {column_is}, though it is named unlike the rest. If it is none, "
-            f"pass --label {usual}."
-        )
+# Which columns hold answers
+
+
+def _carried_columns(table: Table, options: CrowdOptions) -> list[str]:
+    """The columns that say something of a whole row, such as its gold or its time, and go with each of its answers."""
+    carried = []
+    if is_column(options.gold):
+        carried.append(table.require(str(options.gold), option("gold")))
+    if is_column(options.texts):
+        carried.append(table.require(str(options.texts), option("texts")))
+    for names in (("gold",), PLAIN.status, PLAIN.seconds, PLAIN.started, PLAIN.finished):
+        if column := table.find(*names):
+            carried.append(column)
+    return list(dict.fromkeys(carried))
+
+
+def _filled_columns(table: Table, without: Collection[str | None]) -> FilledRows:
+    """The remaining columns that have anything in them."""
+    filled = {name: ~is_among(table.frame[name], _GAPS) for name in table.names if name not in without}
+    return {name: rows for name, rows in filled.items() if rows.any()}
+
+
+def _answer_columns(table: Table, candidates: FilledRows, layout: _Layout, options: CrowdOptions) -> FilledRows:
+    if options.label:
+        columns = _starting_with(table, candidates, options.label)
+    else:
+        columns = _looking_like_answers(table, candidates)
+        if layout.column_kind == "worker":
+            columns = _without_truth_and_models(columns)
+    require(
+        len(columns) > 1,
+        f"{table.file}: {option('wide')} needs a column of answers for each {layout.column_kind}, and finds too few.",
+    )
+    return {name: candidates[name] for name in columns}
+
+
+def _starting_with(table: Table, candidates: Collection[str], start: str) -> list[str]:
+    columns = [name for name in candidates if name_key(name).startswith(name_key(start))]
+    require(columns, f"{table.file}: no column starts with '{start}' ({option('label')}). {suggest(start, candidates)}")
+    return columns
+
+
+def _looking_like_answers(table: Table, candidates: FilledRows) -> list[str]:
+    """The columns whose answers other columns give too, and any that are numbered like those."""
+    columns = [name for name in candidates if not is_beside_answers(name)]
+    counts_by_column = {}
+    for name in columns:
+        counts = table.frame[name][candidates[name]].value_counts()
+        if _has_few_values(counts):
+            counts_by_column[name] = counts
+    sharing = _sharing_answers(counts_by_column)
+    stems = {stem_of(name) for name in sharing if number_of(name)}
+    numbered_alike = {name for name in columns if number_of(name) and stem_of(name) in stems}
+    return [name for name in columns if name in sharing or name in numbered_alike]
+
+
+def _has_few_values(counts: pd.Series) -> bool:
+    """Whether a column with these counts of its values repeats them as answers do."""
+    if len(counts) <= _FEW_VALUES:
+        return True
+    return len(counts) <= _MANY_VALUES and bool(counts.mean() >= 2)
+
+
+def _sharing_answers(counts_by_column: dict[str, pd.Series]) -> set[str]:
+    """The columns in which most cells hold an answer that some other column holds too."""
+    answers_by_column = {}
+    columns_using: Counter[str] = Counter()
+    for name, counts in counts_by_column.items():
+        answers_by_column[name] = [canonical(answer) for answer in counts.index.tolist()]
+        columns_using.update(set(answers_by_column[name]))
+    sharing = set()
+    for name, counts in counts_by_column.items():
+        is_shared = [columns_using[answer] > 1 for answer in answers_by_column[name]]
+        if counts[is_shared].sum() > counts.sum() / 2:
+            sharing.add(name)
+    return sharing
+
+
+def _without_truth_and_models(columns: list[str]) -> list[str]:
+    people = [name for name in columns if not _TRUTH_OR_MODEL.fullmatch(name_key(name))]
+    return people if len(people) > 1 else columns  # Without two people, the models must be the workers.
+
+
+# Unfolding
+
+
+def _row_per_answer(
+    table: Table, layout: _Layout, row_ids: pd.Series, answered: FilledRows, carried: list[str]
+) -> Table:
+    """A row for each filled cell of the answer columns, in the order in which one would read the wide table."""
+    # The cells are first gathered column by column, which is fast, and then sorted by their rows.
+    answers = pd.concat([table.frame[name][rows] for name, rows in answered.items()]).array
+    answers_per_column = [rows.sum() for rows in answered.values()]
+    column_ids = pd.array(list(answered), dtype=TEXT).repeat(answers_per_column)
+    source_rows = np.concatenate([np.flatnonzero(rows) for rows in answered.values()])
+
+    order = np.argsort(source_rows, kind="stable")
+    source_rows = source_rows[order]
+    return Table(table.file, table.frame[carried].iloc[source_rows]).with_columns(
+        {
+            layout.row_kind: row_ids.array[source_rows],
+            layout.column_kind: column_ids[order],
+            "label": answers[order],
+        }
+    )
+
+
+def _require_names_in_header(table: Table, columns: list[str], answers: pd.Series, options: CrowdOptions) -> None:
+    """Refuse a table whose column names are all answers, since its first row of data was taken for a header."""
+    header_is_settled = options.no_header or options.task or options.worker or table.find(*TASK_NAMES, *WORKER_NAMES)
+    if header_is_settled or all(name.isdigit() for name in columns):
+        return
+    names_are_answers = is_among(pd.Series(columns), answers.unique().tolist()).all()
+    require(
+        not names_are_answers,
+        f"{table.file}: its first row holds answers, and not names. Pass {option('no_header', True)}.",
+    )
+
+
+# Telling the user what was guessed
+
+
+def _describe(table: Table, layout: _Layout, row_ids: pd.Series, answer_columns: Collection[str]) -> str:
+    ids = f"named in '{layout.id_column}'" if layout.id_column else f"the first is '{row_ids.iloc[0]}'"
+    return (
+        f"Read {table.file} as a row for each {layout.row_kind} ({ids}) and a column for each {layout.column_kind}: "
+        f"{some(answer_columns)}."
+    )
+
+
+def _doubts_about_columns(table: Table, layout: _Layout, candidates: FilledRows, answered: FilledRows) -> list[str]:
+    warnings = _unread_column_warnings(table, candidates, answered)
+    warnings += _odd_name_warnings(table, layout, answered)
+    if layout.column_kind == "worker":
+        warnings += _complete_column_warnings(table, answered)
     return warnings
+
+
+def _unread_column_warnings(table: Table, candidates: Collection[str], answer_columns: Collection[str]) -> list[str]:
+    unread = [name for name in candidates if name not in answer_columns]
+    if not unread:
+        return []
+    return [
+        f"{table.file}: these columns do not look like answers, and are not paid: {some(unread)}. {option('label')} "
+        "names how the answers' columns start."
+    ]
+
+
+def _odd_name_warnings(table: Table, layout: _Layout, answer_columns: Collection[str]) -> list[str]:
+    usual_stem, count = Counter(map(stem_of, answer_columns)).most_common(1)[0]
+    odd = [name for name in answer_columns if stem_of(name) != usual_stem]
+    if not odd or not usual_stem or count < _MOST_NAMED_ALIKE * len(answer_columns):
+        return []
+    return [
+        f"{table.file}: {some(odd)} counts as a {layout.column_kind}, though it is named unlike the rest. If it is "
+        f"none, pass {option('label', usual_stem)}."
+    ]
+
+
+def _complete_column_warnings(table: Table, answered: FilledRows) -> list[str]:
+    """Whatever it is called, a full column among sparse ones may be the truth or a model's answers."""
+    complete = [name for name, rows in answered.items() if rows.all()]
+    usual_share = np.median([rows.mean() for rows in answered.values()])
+    if not complete or usual_share >= _SPARSE or len(table.frame) < _ENOUGH_TASKS:
+        return []
+    return [
+        f"{table.file}: {some(complete)} counts as a worker, though unlike the rest it answers every task. If it is "
+        f"none, delete the column, or name it with {option('gold')} if it is the truth."
+    ]

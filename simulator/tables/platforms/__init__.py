@@ -12,15 +12,27 @@ from simulator.tables.platforms.zooniverse import Zooniverse
 from simulator.tables.table import Table
 
 PLAIN = Platform()
+# The first platform that recognises a table is taken, so those with the most distinctive columns come first.
 PLATFORMS = (
-    ProlificTasks(), Toloka(), MTurk(), Appen(), Prodigy(), Zooniverse(), LabelStudio(), ProlificStudy(),
+    ProlificTasks(),
+    Toloka(),
+    MTurk(),
+    Appen(),
+    Prodigy(),
+    Zooniverse(),
+    LabelStudio(),
+    ProlificStudy(),
     ParallelLists(),
-)  # fmt: skip
+)
 TASK_NAMES = tuple(dict.fromkeys(name for platform in (PLAIN, *PLATFORMS) for name in platform.task))
 WORKER_NAMES = tuple(dict.fromkeys(name for platform in (PLAIN, *PLATFORMS) for name in platform.worker))
 
 
 def platform_of(table: Table) -> Platform:
+    """The platform that wrote the table. A column called worker marks a plain table, whatever else it has."""
     if table.find("worker"):
         return PLAIN
-    return next((platform for platform in PLATFORMS if platform.wrote(table)), PLAIN)
+    for platform in PLATFORMS:
+        if platform.wrote(table):
+            return platform
+    return PLAIN

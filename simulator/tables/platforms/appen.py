@@ -1,11 +1,18 @@
 """Appen's full report, which CrowdFlower and Figure Eight wrote before it."""
 
-from simulator.tables.platforms.plain import Platform
+from simulator.tables.platforms.plain import TRUE, Platform
 
 
 class Appen(Platform):
-    key, name = "appen", "Appen"
-    task, worker = ("_unit_id",), ("_worker_id",)
-    answers, gold, mixes_inputs = r"(?!_|orig__|.*_gold(_reason)?$).+", "{}_gold", True
-    status, rejections = ("_tainted",), ("true", "1")
-    seconds, started, finished = (), ("_started_at",), ("_created_at",)
+    key = "appen"
+    name = "Appen"
+    task = ("_unit_id",)
+    worker = ("_worker_id",)
+    answer_pattern = r"(?!_|orig__|.*_gold(_reason)?$).+"  # This fits all but Appen's own columns and gold's.
+    gold = "{}_gold"
+    mixes_inputs_with_answers = True
+    status = ("_tainted",)
+    rejected_statuses = TRUE
+    seconds = ()
+    started = ("_started_at",)
+    finished = ("_created_at",)

@@ -1,4 +1,4 @@
-"""Label Studio's exports. Its JSON is flattened to the columns of its CSV."""
+"""Label Studio's exports. Its JSON is flattened to the columns of its CSV, so that both are read alike."""
 
 from typing import Any
 
@@ -7,84 +7,131 @@ import pandas as pd
 
 from simulator.arrays import Bools
 from simulator.errors import InputError, require
-from simulator.tables.platforms.plain import Platform, says
-from simulator.tables.records import cell, fields, from_rows
+from simulator.tables.platforms.plain import TRUE, Platform, column_says
+from simulator.tables.records import Record, Row, as_cell, fields, from_rows
 from simulator.tables.table import Table
 
-_OWN = "_.*|INPUT:.*|id|annotator|annotation_id|created_at|updated_at|lead_time|agreement|was_cancelled|ground_truth"
+_NOT_ANSWERS = (
+    "_.*|INPUT:.*|id|annotator|annotation_id|created_at|updated_at|lead_time|agreement|was_cancelled|ground_truth"
+)
 
 
 class LabelStudio(Platform):
-    key, name = "label_studio", "Label Studio"
-    task, worker = ("id",), ("annotator",)
-    answers, mixes_inputs = f"(?!({_OWN})$).+", True
-    status, rejections = ("was_cancelled",), ("true", "1")
-    seconds, started, finished = ("lead_time",), (), ("created_at",)
+    key = "label_studio"
+    name = "Label Studio"
+    task = ("id",)
+    worker = ("annotator",)
+    answer_pattern = f"(?!({_NOT_ANSWERS})$).+"
+    mixes_inputs_with_answers = True
+    status = ("was_cancelled",)
+    rejected_statuses = TRUE
+    seconds = ("lead_time",)
+    started = ()
+    finished = ("created_at",)
 
     def wrote(self, table: Table) -> bool:
-        plain = table.find("task", "task_id") or (table.find("label") and not table.find("id"))
-        return super().wrote(table) and bool(table.find("annotation_id", "lead_time") or not plain)
+        """Plain tables have an annotator too, so the other columns must decide."""
+        if not super().wrote(table):
+            return False
+        if table.find("annotation_id", "lead_time"):
+            return True
+        has_plain_task = table.find("task", "task_id")
+        has_label_without_id = table.find("label") and not table.find("id")
+        return not (has_plain_task or has_label_without_id)
 
-    def known_right(self, table: Table) -> Bools:
-        """A task's own data may have a column called ground_truth too, but it is the same in all that task's rows."""
-        marked, task = says(table, ("ground_truth",)), table.find("id")
-        varies = bool(task) and np.isin(table.frame[task][marked], table.frame[task][~marked]).any()
-        return says(table, ("_ground_truth",)) | (marked & varies)
+    def marked_as_truth(self, table: Table) -> Bools:
+        marked_in_json = column_says(table, ("_ground_truth",), TRUE)
+        task_column = table.find("id")
+        if not task_column:
+            return marked_in_json
+        # A task's own data may have a column called ground_truth too, but that is the same in all the task's rows.
+        marked = column_says(table, ("ground_truth",), TRUE)
+        tasks = table.frame[task_column]
+        varies_within_a_task = np.isin(tasks[marked], tasks[~marked]).any()
+        if varies_within_a_task:
+            return marked_in_json | marked
+        return marked_in_json
 
 
 def is_label_studio(document: Any) -> bool:
-    tasks = document if isinstance(document, list) else []
-    listed = (task.get("annotations") for task in tasks if isinstance(task, dict))
-    first = next((annotations[0] for annotations in listed if isinstance(annotations, list) and annotations), None)
-    return isinstance(first, dict) and "result" in first
+    """Whether a JSON document is a list of tasks, where the first annotation of any has a result."""
+    if not isinstance(document, list):
+        return False
+    for task in document:
+        annotations = task.get("annotations") if isinstance(task, dict) else None
+        if isinstance(annotations, list) and annotations:
+            return isinstance(annotations[0], dict) and "result" in annotations[0]
+    return False
 
 
 def from_label_studio(file: str, tasks: list[Any]) -> Table:
-    """A row per annotation, numbered from 1."""
+    """A table with a row for each annotation, numbered from 1."""
+    rows = []
     try:
-        rows = [
-            row for task in tasks for annotation in task.get("annotations") or () if (row := _row(task, annotation))
-        ]
+        for task in tasks:
+            for annotation in task.get("annotations") or ():
+                if row := _annotation_row(task, annotation):
+                    rows.append(row)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{file} is not a Label Studio export: a list of tasks with annotations.") from error
     require(rows, f"{file} has no annotations with a choice. Only Choices, Rating and Taxonomy controls can be paid.")
     return from_rows(file, rows)
 
 
-def _row(task: dict[str, Any], annotation: dict[str, Any]) -> dict[str, str] | None:
+def _annotation_row(task: Record, annotation: Record) -> Row | None:
+    """The annotation's row, or None if all its results are of kinds that cannot be paid, such as boxes or text."""
     results = [result for result in annotation["result"] or () if "value" in result]
-    chosen: dict[str, set[str]] = {}
+    chosen_by_control: dict[str, set[str]] = {}
     for result in results:
-        if (options := _options(result["value"])) is not None:
-            chosen.setdefault(result["from_name"], set()).update(options)
-    if results and not chosen:
+        options = _chosen_options(result["value"])
+        if options is not None:
+            chosen_by_control.setdefault(result["from_name"], set()).update(options)
+    if results and not chosen_by_control:
         return None
-    author = annotation["completed_by"]
-    own = {name: annotation.get(name) for name in ("was_cancelled", "created_at", "lead_time")} | {
+
+    # The task's data is marked as input, so that it is never taken for the answer.
+    inputs = {f"INPUT:{name}": cell for name, cell in fields(task.get("data") or {}).items()}
+    answers = {control: as_cell(sorted(options)) for control, options in chosen_by_control.items()}
+    details = {
+        "was_cancelled": annotation.get("was_cancelled"),
+        "created_at": annotation.get("created_at"),
+        "lead_time": annotation.get("lead_time"),
         "id": task["id"],
-        "annotator": author.get("email") or author["id"] if isinstance(author, dict) else author,
+        "annotator": _annotator(annotation["completed_by"]),
         "_ground_truth": annotation.get("ground_truth"),
     }
-    # Marked as inputs, so that they are never taken for the answer.
-    inputs = {f"INPUT:{name}": value for name, value in fields(task.get("data") or {}).items()}
-    return inputs | {name: cell(sorted(options)) for name, options in chosen.items()} | fields(own)
+    return inputs | answers | fields(details)
 
 
-def _options(value: dict[str, Any]) -> list[str] | None:
+def _annotator(completed_by: Any) -> Any:
+    """An export gives either the annotator's id or an object that describes them."""
+    if isinstance(completed_by, dict):
+        return completed_by.get("email") or completed_by["id"]
+    return completed_by
+
+
+def _chosen_options(value: Record) -> list[str] | None:
+    """What was chosen in a Rating, Choices or Taxonomy control. Any other control gives None."""
     if "rating" in value:
-        return [cell(value["rating"])]
+        return [as_cell(value["rating"])]
     options = value.get("choices", value.get("taxonomy"))
+    if options is None:
+        return None
     if not isinstance(options, list):
-        return None if options is None else [cell(options)]
-    return [" > ".join(option) if isinstance(option, list) else cell(option) for option in options]
+        return [as_cell(options)]
+    # An option of a taxonomy is a path from its root.
+    return [" > ".join(option) if isinstance(option, list) else as_cell(option) for option in options]
 
 
-def write_label_studio(answers: pd.DataFrame, question: str) -> list[dict[str, Any]]:
-    tasks: dict[str, list[dict[str, Any]]] = {}
+def write_label_studio(answers: pd.DataFrame, question: str) -> list[Record]:
+    annotations_by_task: dict[str, list[Record]] = {}
     for row in answers.to_dict("records"):
         result = {"from_name": question, "to_name": "item", "type": "choices", "value": {"choices": [row["label"]]}}
         annotation = {"completed_by": row["worker"], "was_cancelled": False, "ground_truth": False, "result": [result]}
-        tasks.setdefault(row["task"], []).append(
-            annotation | ({"lead_time": row["seconds"]} if "seconds" in row else {})
-        )
-    return [{"id": task, "data": {"item": task}, "annotations": annotations} for task, annotations in tasks.items()]
+        if "seconds" in row:
+            annotation["lead_time"] = row["seconds"]
+        annotations_by_task.setdefault(row["task"], []).append(annotation)
+    return [
+        {"id": task, "data": {"item": task}, "annotations": annotations}
+        for task, annotations in annotations_by_task.items()
+    ]

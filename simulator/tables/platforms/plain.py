@@ -1,27 +1,32 @@
-"""A plain table of task, worker and label, which the platforms' exports vary."""
+"""A plain table of task, worker and label. Each platform is a subclass that says how its exports differ."""
 
 import numpy as np
 
 from simulator.arrays import Bools
-from simulator.tables.classes import is_among
+from simulator.tables.canonical import is_among
 from simulator.tables.options import CrowdOptions
 from simulator.tables.table import Table
 
-Names = tuple[str, ...]  # of a column; the first that a table has is the one
+Names = tuple[str, ...]  # A column may go by any of these names, and the first that a table has is used.
+TRUE = ("true", "1")
 
 
 class Platform:
-    key: str | None = None
-    name = "a plain table"
+    key: str | None = None  # how results name the platform; None for a layout that is no platform's own
+    name = "a plain table"  # how messages name it
+
     task: Names = ("task", "task_id")
     worker: Names = ("worker", "worker_id", "annotator", "annotator_id", "rater", "rater_id")
-    answers = r"label([ _.-]?\d+)?|label[._].+"  # a pattern for the columns that may hold the answer
-    mixes_inputs = False  # whether only their cells tell answers from the task's own data
-    wide_already = False  # whether a row holds several workers' answers, with no need for --wide
-    gold = "gold"  # {} stands for the answer's name
-    assignment = "AssignmentId"  # a pattern
+    answer_pattern = r"label([ _.-]?\d+)?|label[._].+"  # Columns whose names fit this may hold the answer.
+    gold = "gold"  # A {} in this name stands for the name of the answer's column.
+    assignment_pattern = "AssignmentId"
+
+    mixes_inputs_with_answers = False  # whether the task's own data has columns that fit `answer_pattern` too
+    unfolds_itself = False  # whether a row holds several workers' answers, which the platform knows how to separate
+
     status: Names = ("status",)
-    rejections: Names = ("rejected",)
+    rejected_statuses: tuple[str, ...] = ("rejected",)
+
     seconds: Names = (
         "seconds", "WorkTimeInSeconds", "lead_time", "time_spent", "time_taken", "duration_seconds",
         "Duration (in seconds)",
@@ -30,34 +35,41 @@ class Platform:
     finished: Names = (
         "submitted_at", "submitted", "finished_at", "completed_at", "end_time", "EndDate", "created_at", "timestamp",
     )  # fmt: skip
-    # These put answers in order, but do not say when the work ended.
+    # These columns put answers in order, but do not say when the work ended.
     dated: Names = (
         "updated_at", "updated", "modified_at", "modified", "last_modified", "answered_at", "created", "datetime",
         "time", "date",
     )  # fmt: skip
 
     def wrote(self, table: Table) -> bool:
+        """Whether the table's columns show that it is one of this platform's exports."""
         return bool(table.find(*self.worker))
 
-    def rows(self, table: Table, options: CrowdOptions) -> Table:
-        """A row for each time that a worker answered."""
+    def prepared(self, table: Table, options: CrowdOptions) -> Table:
+        """The table with a row for each time that a worker answered, and a column for each thing that is read."""
         return table
 
     def answer_columns(self, table: Table) -> list[str]:
-        return table.matching(self.answers)
+        return table.matching(self.answer_pattern)
 
     def rejected(self, table: Table) -> Bools:
-        return says(table, self.status, self.rejections)
+        """Which rows hold work that the requester or the platform turned down."""
+        return column_says(table, self.status, self.rejected_statuses)
 
     def skipped(self, table: Table) -> Bools:
-        return np.zeros(len(table.frame), dtype=bool)
+        """Which rows hold a task that the worker declined to answer."""
+        return no_rows(table)
 
-    def known_right(self, table: Table) -> Bools:
-        """Rows that hold the truth, and not a worker's answer."""
-        return np.zeros(len(table.frame), dtype=bool)
+    def marked_as_truth(self, table: Table) -> Bools:
+        """Which rows hold the true answer, and not a worker's."""
+        return no_rows(table)
 
 
-def says(table: Table, column: Names, values: Names = ("true", "1")) -> Bools:
-    """Where this column, if there is one, has one of these values."""
-    found = table.find(*column)
-    return is_among(table.frame[found], values) if found else np.zeros(len(table.frame), dtype=bool)
+def column_says(table: Table, names: Names, values: tuple[str, ...]) -> Bools:
+    """Which rows have one of these values in the named column. None do if the table has no such column."""
+    column = table.find(*names)
+    return is_among(table.frame[column], values) if column else no_rows(table)
+
+
+def no_rows(table: Table) -> Bools:
+    return np.zeros(len(table.frame), dtype=bool)

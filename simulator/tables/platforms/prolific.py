@@ -5,73 +5,117 @@ import re
 import numpy as np
 import pandas as pd
 
+from simulator.arrays import Bools
 from simulator.errors import require, suggest
+from simulator.spelling import option
 from simulator.tables.options import CrowdOptions
-from simulator.tables.platforms.plain import Platform, says
+from simulator.tables.platforms.plain import Platform, column_says
 from simulator.tables.table import Table, folded
 
-_SEAT = r"Annotator[ _]?(\d+)[ _]?(.+)"
+_SEAT_COLUMN = r"Annotator[ _]?(\d+)[ _]?(.+)"  # The groups are the seat's number and the field.
 
 
 class ProlificStudy(Platform):
-    key, name = "prolific", "Prolific"
+    key = "prolific"
+    name = "Prolific"
     worker = ("PROLIFIC_PID", "Prolific ID", "Participant id")
-    rejections = ("rejected", "returned", "timed-out")
+    rejected_statuses = ("rejected", "returned", "timed-out")
 
 
 class ProlificTasks(Platform):
-    """A row for each data point and question, with an id and a response column for each annotator."""
+    """A row for each data point and question, with numbered seats for its annotators.
 
-    key, name = "prolific", "Prolific"
-    task, worker, answers = ("DataPoint_ID",), ("Annotator_ID",), r"Response(\..+)?"
-    wide_already = True
+    A seat is a group of columns, such as Annotator2_ID and Annotator2_Response. Who sits there differs from row to row.
+    """
+
+    key = "prolific"
+    name = "Prolific"
+    task = ("DataPoint_ID",)
+    worker = ("Annotator_ID",)
+    answer_pattern = r"Response(\..+)?"
+    unfolds_itself = True
 
     def wrote(self, table: Table) -> bool:
         return bool(table.find("Annotator1_ID") and table.find("Annotator1_Response"))
 
-    def rows(self, table: Table, options: CrowdOptions) -> Table:
+    def prepared(self, table: Table, options: CrowdOptions) -> Table:
+        """The rows of the question to pay for, with a row for each seat that was taken."""
         if options.worker and table.find(options.worker):
             return table
-        table, picked = self._one_question(table, options.label)
-        seats: dict[str, dict[str, str]] = {}
-        for column in table.matching(_SEAT):
-            number, field = re.findall(_SEAT, column, re.IGNORECASE)[0]
-            seats.setdefault(number, {})[column] = "Annotator_ID" if field.upper() == "ID" else field.capitalize()
-        shared = table.frame.drop(columns=table.matching(_SEAT))
-        parts = []
-        for seat in seats.values():
-            inputs = shared.rename(columns={name: f"INPUT:{name}" for name in seat.values()})
-            parts.append(pd.concat([inputs, table.frame[list(seat)].rename(columns=seat)], axis=1))
-        long = Table(table.file, pd.concat(parts).fillna("").sort_index(kind="stable"))
-        long = long.where(~(long.blank("Annotator_ID") & long.blank("Response")))
-        return long.with_columns({picked: long.frame["Response"]}) if picked else long
+        task_column = table.find(*self.task)
+        question_column = table.find("Question", "Task_Question")
+        if not task_column or not question_column:
+            return _row_per_seat(table)
+        table = _row_per_seat(_one_question(table, task_column, question_column, options.label))
+        words = _question_words(options.label)
+        if not words:
+            return table
+        # Later steps take the label option for the name of a column, so the responses go by that name too.
+        return table.with_columns({words: table.frame["Response"]})
 
-    def _one_question(self, table: Table, label: str | None) -> tuple[Table, str | None]:
-        """The rows of the question to pay for, and `label` if it picked them."""
-        point, question = table.find(*self.task), table.find("Question", "Task_Question")
-        if not point or not question:
-            return table, None
-        asked = [folded(text) for text in table.frame[question].tolist()]
-        picked = label if label and folded(label) != "response" else None
-        if picked:
-            exact = folded(picked) in asked
-            keep = np.array([text == folded(picked) if exact else folded(picked) in text for text in asked])
-        else:
-            keep = ~says(table, ("Task_Type",), ("free_text",))
-            keep |= not keep.any()
-        kept = table.where(keep)
-        require(
-            keep.any() and not kept.frame.drop_duplicates([point, question])[point].duplicated().any(),
-            f"{table.file}: it is not clear which question to pay for. Give its words with --label. "
-            + suggest(label or "", table.frame[question].unique()),
-        )
-        return kept, picked
+
+def _question_words(label: str | None) -> str | None:
+    """The label option gives the words of a question, unless it only names the column of responses."""
+    if label and folded(label) != "response":
+        return label
+    return None
+
+
+def _one_question(table: Table, task_column: str, question_column: str, label: str | None) -> Table:
+    words = _question_words(label)
+    wanted = _rows_asking(table.frame[question_column], words) if words else _rows_with_choices(table)
+    kept = table.where(wanted)
+    questions_put = kept.frame.drop_duplicates([task_column, question_column])
+    require(
+        wanted.any() and questions_put[task_column].is_unique,
+        f"{table.file}: it is not clear which question to pay for. Give its words with {option('label')}. "
+        + suggest(label or "", table.frame[question_column].unique()),
+    )
+    return kept
+
+
+def _rows_asking(questions: pd.Series, words: str) -> Bools:
+    """The rows whose question is exactly these words or, if there are none, those whose question holds them."""
+    wanted = folded(words)
+    texts = [folded(text) for text in questions.tolist()]
+    if wanted in texts:
+        return np.array([text == wanted for text in texts])
+    return np.array([wanted in text for text in texts])
+
+
+def _rows_with_choices(table: Table) -> Bools:
+    """The rows whose question is not free text, or all the rows if every question is."""
+    is_free_text = column_says(table, ("Task_Type",), ("free_text",))
+    if is_free_text.all():
+        return np.ones(len(table.frame), dtype=bool)
+    return ~is_free_text
+
+
+def _row_per_seat(table: Table) -> Table:
+    seat_columns = table.matching(_SEAT_COLUMN)
+    new_names_by_seat: dict[str, dict[str, str]] = {}
+    for column in seat_columns:
+        seat, field = re.findall(_SEAT_COLUMN, column, re.IGNORECASE)[0]
+        new_name = "Annotator_ID" if field.upper() == "ID" else field.capitalize()
+        new_names_by_seat.setdefault(seat, {})[column] = new_name
+
+    task_data = table.frame.drop(columns=seat_columns)
+    seats = []
+    for new_names in new_names_by_seat.values():
+        # The task's own data may have a column called Response too, which must give way to the annotator's.
+        inputs = task_data.rename(columns={name: f"INPUT:{name}" for name in new_names.values()})
+        answers = table.frame[list(new_names)].rename(columns=new_names)
+        seats.append(pd.concat([inputs, answers], axis=1))
+    every_seat = Table(table.file, pd.concat(seats).fillna("").sort_index(kind="stable"))
+    is_empty = every_seat.blank("Annotator_ID") & every_seat.blank("Response")
+    return every_seat.where(~is_empty)
 
 
 def write_prolific(answers: pd.DataFrame, question: str) -> pd.DataFrame:
-    seated = answers.assign(seat=answers.groupby("task").cumcount() + 1).pivot(index="task", columns="seat").fillna("")
-    columns = {"DataPoint_ID": seated.index, "Task_Type": "multiple_choice", "Question": question}
-    for seat in seated["worker"]:
-        columns[f"Annotator{seat}_ID"] = seated["worker"][seat]
-        columns[f"Annotator{seat}_Response"] = seated["label"][seat]
+    seated = answers[["task", "worker", "label"]].assign(seat=answers.groupby("task").cumcount() + 1)
+    by_seat = seated.pivot(index="task", columns="seat").fillna("")
+    columns = {"DataPoint_ID": by_seat.index, "Task_Type": "multiple_choice", "Question": question}
+    for seat in by_seat["worker"]:
+        columns[f"Annotator{seat}_ID"] = by_seat["worker"][seat]
+        columns[f"Annotator{seat}_Response"] = by_seat["label"][seat]
     return pd.DataFrame(columns).reset_index(drop=True)

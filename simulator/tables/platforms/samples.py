@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from simulator.errors import require, suggest
+from simulator.spelling import option
 from simulator.tables.platforms.label_studio import write_label_studio
 from simulator.tables.platforms.mturk import write_mturk
 from simulator.tables.platforms.prolific import write_prolific
@@ -13,14 +14,13 @@ SAMPLE_PLATFORMS = ("mturk", "prolific", "label_studio")
 
 
 def sample_export(platform: str, answers: pd.DataFrame, question: str = "is_spam") -> tuple[str, str]:
-    """A file's name and text. `answers` has the columns task, worker and label, and may have seconds."""
+    """A file's name and its text. `answers` has the columns task, worker and label, and may have seconds."""
     key = platform.lower().replace("-", "_").replace(" ", "_")
-    require(key in SAMPLE_PLATFORMS, f"--platform: '{platform}' is not known. {suggest(key, SAMPLE_PLATFORMS)}")
-    if key == "label_studio":
-        return "batch.json", "[\n" + ",\n".join(map(json.dumps, write_label_studio(answers, question))) + "\n]\n"
-    export = (
-        write_mturk(answers, question)
-        if key == "mturk"
-        else write_prolific(answers[["task", "worker", "label"]], question)
+    require(
+        key in SAMPLE_PLATFORMS, f"{option('platform')}: '{platform}' is not known. {suggest(key, SAMPLE_PLATFORMS)}"
     )
-    return "batch.csv", export.to_csv(index=False, lineterminator="\n")
+    if key == "label_studio":
+        lines = [json.dumps(task) for task in write_label_studio(answers, question)]
+        return "batch.json", "[\n" + ",\n".join(lines) + "\n]\n"
+    write = write_mturk if key == "mturk" else write_prolific
+    return "batch.csv", write(answers, question).to_csv(index=False, lineterminator="\n")

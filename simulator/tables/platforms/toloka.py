@@ -1,11 +1,16 @@
-"""Toloka's assignments: a row for each task on a page."""
+"""Toloka's assignments, which have a row for each task on a page."""
 
 from simulator.tables.platforms.plain import Platform
 
 
 class Toloka(Platform):
-    key, name = "toloka", "Toloka"
-    task, worker = ("ASSIGNMENT:task_id",), ("ASSIGNMENT:worker_id",)
-    answers, gold = "OUTPUT:.+", "GOLDEN:{}"
-    status, rejections = ("ASSIGNMENT:status",), ("rejected", "skipped", "expired")
-    started, finished = ("ASSIGNMENT:started",), ("ASSIGNMENT:submitted",)
+    key = "toloka"
+    name = "Toloka"
+    task = ("ASSIGNMENT:task_id",)
+    worker = ("ASSIGNMENT:worker_id",)
+    answer_pattern = "OUTPUT:.+"
+    gold = "GOLDEN:{}"
+    status = ("ASSIGNMENT:status",)
+    rejected_statuses = ("rejected", "skipped", "expired")
+    started = ("ASSIGNMENT:started",)
+    finished = ("ASSIGNMENT:submitted",)

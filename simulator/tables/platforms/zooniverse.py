@@ -3,29 +3,34 @@
 from simulator.arrays import Bools
 from simulator.errors import require
 from simulator.tables.options import CrowdOptions
-from simulator.tables.platforms.plain import Platform, says
+from simulator.tables.platforms.plain import TRUE, Platform, column_says
 from simulator.tables.table import Table
 
 
 class Zooniverse(Platform):
-    key, name = "zooniverse", "Zooniverse"
-    task, worker = ("subject_ids",), ("user_name",)
-    answers = r"annotations(\..+)?"
+    key = "zooniverse"
+    name = "Zooniverse"
+    task = ("subject_ids",)
+    worker = ("user_name",)
+    answer_pattern = r"annotations(\..+)?"
 
     def wrote(self, table: Table) -> bool:
         return super().wrote(table) and bool(table.find(*self.task))
 
-    def rows(self, table: Table, options: CrowdOptions) -> Table:
+    def prepared(self, table: Table, options: CrowdOptions) -> Table:
+        """The times of the work are inside the JSON of the metadata column, so each is given a column of its own."""
         if workflow := table.find("workflow_id"):
             require(
                 table.frame[workflow].nunique() == 1,
                 f"{table.file} has several workflows, whose questions differ. Export one workflow's classifications.",
             )
-        if not (metadata := table.find("metadata")):
+        metadata = table.find("metadata")
+        if not metadata:
             return table
-        times = {name: rf'"{name}":\s*"([^"]*)"' for name in ("started_at", "finished_at")}
-        cells = table.frame[metadata].str
-        return table.with_columns({name: cells.extract(form, expand=False).fillna("") for name, form in times.items()})
+        times = {}
+        for name in ("started_at", "finished_at"):
+            times[name] = table.frame[metadata].str.extract(rf'"{name}":\s*"([^"]*)"', expand=False).fillna("")
+        return table.with_columns(times)
 
-    def known_right(self, table: Table) -> Bools:
-        return says(table, ("gold_standard",))
+    def marked_as_truth(self, table: Table) -> Bools:
+        return column_says(table, ("gold_standard",), TRUE)

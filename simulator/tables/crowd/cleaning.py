@@ -1,0 +1,125 @@
+"""Dropping the answers that cannot be paid, and numbering the tasks and workers of those that are left."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from simulator import limits
+from simulator.arrays import Bools, Floats, Ints, ratio, sorted_with_places
+from simulator.errors import require
+from simulator.spelling import option
+from simulator.tables.canonical import is_among
+from simulator.tables.classes import Classes
+from simulator.tables.crowd.export import Export
+from simulator.tables.crowd.repeats import find_repeats
+from simulator.tables.options import CrowdOptions, is_path
+from simulator.tables.table import Table
+from simulator.world.labels import Labels
+
+
+class KeptAnswers:
+    """The answers of all the exports that have not been dropped so far, and a count of those that have.
+
+    Call `drop_unanswered` first, since only then does every row have a task and a worker to number.
+    """
+
+    task_ids: pd.Index  # sorted, so that a task's number is its position here
+    worker_ids: pd.Index
+    row_of_label: Ints  # Labels are sorted by task and then worker, and this gives each one's row in the table.
+
+    def __init__(self, exports: list[Export]) -> None:
+        self.table = Table.stacked([export.answers for export in exports])
+        self.dropped = {
+            "rejected": sum(len(export.rejected.frame) for export in exports),
+            "blank": 0,
+            "skipped": sum(export.skipped_count for export in exports),
+            "repeated": 0,
+        }
+        self.notes = [note for export in exports for note in export.notes]
+        self.warnings = [warning for export in exports for warning in export.warnings]
+        truth_count = sum(len(export.marked_as_truth.frame) for export in exports)
+        if truth_count:
+            self.notes.append(f"{truth_count:,} answers are marked as the truth, so they are gold and are not paid.")
+
+    def drop_unanswered(self, skip: list[str]) -> None:
+        """Drop blank answers, and those that the user asked to skip."""
+        self._drop(self.table.blank("label"), "blank")
+        if skip:
+            self._drop(is_among(self.table.frame["label"], skip), "skipped")
+        require(
+            len(self.table.frame) <= limits.LABELS,
+            f"{self.table.file}: over the limit of {limits.LABELS:,} labels. Split the batch.",
+        )
+        for column in ("task", "worker"):
+            self.table.require_filled(column, "Fill it in, or delete the row.")
+        self._renumber()
+
+    def drop_repeats(self, conflicts: str) -> None:
+        """Leave at most one answer for each task and worker. `conflicts` is the rule for answers that differ."""
+        if np.diff(self._sorted_pairs).all():
+            return
+        repeats = find_repeats(self.table, self._pair_of_row(), conflicts)
+        self.warnings += repeats.warnings
+        self._drop(repeats.says_the_same, "repeated")
+        self._drop(repeats.loses_conflict[~repeats.says_the_same], "conflicting")
+        self._renumber()
+
+    def settle_missing_features(self, features: Floats, options: CrowdOptions) -> Floats:
+        """The features [feature, task] without gaps. A task that lacks some is refused, dropped or filled in."""
+        is_lacking = np.isnan(features.sum(axis=0))
+        if not is_lacking.any():
+            return features
+        if options.missing_features == "error":
+            self._refuse_for_lacking_features(is_lacking[self._task_of_row], options)
+        if options.missing_features == "drop":
+            self._drop(is_lacking[self._task_of_row], "without_features")
+            self._renumber()
+            return features[:, ~is_lacking]
+        self.notes.append(f"Missing features of {is_lacking.sum():,} tasks were filled with average values.")
+        means = ratio(np.nansum(features, axis=1), np.isfinite(features).sum(axis=1))
+        return np.where(np.isnan(features), means[:, np.newaxis], features)
+
+    def as_labels(self, classes: Classes) -> Labels:
+        worker_count = len(self.worker_ids)
+        task = self._sorted_pairs // worker_count
+        worker = self._sorted_pairs - task * worker_count
+        value = classes.read(self.table, "label")[self.row_of_label]
+        return Labels(task, worker, value, len(self.task_ids), worker_count, len(classes.names))
+
+    def cells_by_label(self, column: str) -> NDArray[np.object_]:
+        return np.asarray(self.table.frame[column].to_numpy(object)[self.row_of_label])
+
+    def _refuse_for_lacking_features(self, faulty_rows: Bools, options: CrowdOptions) -> None:
+        source = options.texts if options.features is None else options.features
+        source_name = source if is_path(source) else "the DataFrame"
+        self.table.require_none(
+            faulty_rows,
+            f"task {{}} has no row in {source_name}, or a blank or missing value there",
+            f"Add them, or pass {option('missing_features', 'drop')} (leave those tasks out) or mean (use average "
+            "values).",
+            "task",
+        )
+
+    def _drop(self, unwanted: Bools, reason: str) -> None:
+        self.dropped[reason] = self.dropped.get(reason, 0) + int(unwanted.sum())
+        account = ", ".join(f"{count:,} {why}" for why, count in self.dropped.items() if count) or "none"
+        require(
+            not unwanted.all(),
+            f"{self.table.file}: no answers are left (dropped: {account}). Check {option('label')} and the file.",
+        )
+        self.table = self.table.where(~unwanted)
+
+    def _renumber(self) -> None:
+        self._task_of_row, self.task_ids = _numbered_in_order(self.table.frame["task"])
+        self._worker_of_row, self.worker_ids = _numbered_in_order(self.table.frame["worker"])
+        self._sorted_pairs, self.row_of_label = sorted_with_places(self._pair_of_row())
+
+    def _pair_of_row(self) -> Ints:
+        """One number for each row's task and worker together, which sorts by task and then by worker."""
+        return self._task_of_row * len(self.worker_ids) + self._worker_of_row
+
+
+def _numbered_in_order(ids: pd.Series) -> tuple[Ints, pd.Index]:
+    """Each id's position among the sorted distinct ids, and those ids."""
+    numbers, distinct = pd.factorize(ids, sort=True)
+    return numbers.astype(np.int64, copy=False), distinct
