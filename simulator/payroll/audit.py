@@ -1,4 +1,4 @@
-"""An audit of a real job, in two runs: the first draws the tasks, and the second is given their truth."""
+"""An audit of a real job, in two runs: the first draws the tasks, and the second is given their truth as gold."""
 
 import zlib
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simulator.arrays import Floats, Ints
+from simulator.summaries.pay_money import AuditCounts
 from simulator.tables.crowd.reading import Crowd
 from simulator.tables.table import joined, some
 from simulator.world.labels import Gold
@@ -15,44 +16,63 @@ from simulator.world.randomness import Purpose, stream
 
 @dataclass
 class Audit:
-    """The draw depends on the labels and the seed, never on gold, so both runs make the same one."""
+    """Stands in for the expert whom the mechanism consults, and remembers what it was asked.
+
+    The draw depends on the labels and the seed, never on gold, so both runs make the same one.
+    """
 
     crowd: Crowd
     seed: int
-    drawn: Ints = field(init=False)
-    chances: Floats = field(init=False)  # of the tasks that were drawn
-    truth: Ints = field(init=False)  # −1 where it is still to come, or the expert could not say
+    drawn: Ints = field(init=False)  # the tasks to audit
+    chances: Floats = field(init=False)  # the chance that each of them had of being drawn
+    truth: Ints = field(init=False)  # the class of each; −1 where it is still to come, or the expert could not say
 
     def __call__(self, chances: Floats) -> Gold:
-        # Keyed by all the job's task ids, which no worker sees, so that knowing the seed does not tell where to try.
-        job = zlib.crc32(joined(self.crowd.task_ids, "\0").encode())
-        self.drawn = np.flatnonzero(stream(self.seed, Purpose.AUDIT, job).random(len(chances)) < chances)
-        self.chances, self.truth = chances[self.drawn], self.crowd.gold.by_task(len(chances))[self.drawn]
-        return Gold(self.drawn[self.truth >= 0], self.truth[self.truth >= 0])
+        """Draw each task with its chance [T], and return the truth of those drawn, as far as the user has given it."""
+        # The draw is keyed by all the job's task ids, which no worker sees, so the seed does not tell where to try.
+        job_key = zlib.crc32(joined(self.crowd.task_ids, "\0").encode())
+        rng = stream(self.seed, Purpose.AUDIT, job_key)
+        self.drawn = np.flatnonzero(rng.random(len(chances)) < chances)
+        self.chances = chances[self.drawn]
+        self.truth = self.crowd.gold.by_task(len(chances))[self.drawn]
+        answered = self.truth >= 0
+        return Gold(self.drawn[answered], self.truth[answered])
 
     @property
     def declined(self) -> dict[str, str]:
-        """The drawn tasks whose gold was skipped, with what the expert said. The model's guess stands for them."""
+        """What the expert wrote in place of a class, such as "unsure", by the id of each drawn task."""
         skipped = self.crowd.skipped_gold
-        return {task: skipped[task] for task in self.crowd.task_ids[self.drawn[self.truth < 0]] if task in skipped}
+        unanswered = self.crowd.task_ids[self.drawn[self.truth < 0]]
+        return {task: skipped[task] for task in unanswered if task in skipped}
 
     @property
     def waiting(self) -> int:
+        """How many drawn tasks the expert has still to look at."""
         return int((self.truth < 0).sum()) - len(self.declined)
 
-    def counts(self) -> dict[str, int]:
-        unused = len(self.crowd.gold.task) - int((self.truth >= 0).sum())
-        return {"drawn": len(self.drawn), "waiting": self.waiting, "unused_gold": unused}
 
-    def warnings(self) -> list[str]:
-        return [
-            f"The expert gave no class for {len(self.declined):,} of the {len(self.drawn):,} audited tasks "
-            f"({some(self.declined)}), so the model's guess stands there. Its errors on such tasks go uncorrected."
-        ] * bool(self.declined)
+def audit_summary(audit: Audit) -> AuditCounts:
+    gold_used = int((audit.truth >= 0).sum())
+    return {"drawn": len(audit.drawn), "waiting": audit.waiting, "unused_gold": len(audit.crowd.gold.task) - gold_used}
 
-    def table(self) -> pd.DataFrame:
-        """With its blanks filled in, it serves as --gold."""
-        names = np.array([*self.crowd.classes.names, None], dtype=object)
-        tasks, declined = self.crowd.task_ids[self.drawn], self.declined
-        labels = [declined.get(task, name) for task, name in zip(tasks, names[self.truth], strict=True)]
-        return pd.DataFrame({"task": tasks, "chance": self.chances, "label": np.array(labels, dtype=object)})
+
+def audit_warnings(audit: Audit) -> list[str]:
+    if not audit.declined:
+        return []
+    return [
+        f"The expert gave no class for {len(audit.declined):,} of the {len(audit.drawn):,} audited tasks "
+        f"({some(audit.declined)}), so the model's guess stands there. Its errors on such tasks go uncorrected."
+    ]
+
+
+def audit_table(audit: Audit) -> pd.DataFrame:
+    """audit.csv. With its blank labels filled in, it serves as the second run's gold."""
+    tasks = audit.crowd.task_ids[audit.drawn]
+    declined = audit.declined
+    labels: list[str | None] = []
+    for task, truth in zip(tasks, audit.truth, strict=True):
+        if truth >= 0:
+            labels.append(audit.crowd.classes.names[truth])
+        else:
+            labels.append(declined.get(task))
+    return pd.DataFrame({"task": tasks, "chance": audit.chances, "label": np.array(labels, dtype=object)})

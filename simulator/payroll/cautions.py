@@ -1,109 +1,141 @@
-"""What someone should know before paying by these scores."""
+"""What someone should know before paying by these scores. Unlike a doubt, a caution holds no money back."""
 
 import math
 
 import numpy as np
-import pandas as pd
 
-from simulator.answers.copying import Copying
-from simulator.arrays import TIE, totals
+from simulator.arrays import TIE, Floats, totals
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import FEW_LABELS
 from simulator.mechanism.scorer import LabelScorer
+from simulator.payroll.naming import named
 from simulator.payroll.scoring import Scoring
-from simulator.payroll.workers import best_constant
+from simulator.spelling import option
 
-_NAMED = 10
-_RARELY = 0.05  # how often a constant answer may score perfectly by luck
-_FEW_ERRORS = 5  # of the model, among a worker's scored labels
-
-
-def cautions(workers: pd.DataFrame, scoring: Scoring, mechanism: Mechanism, permuted: bool) -> list[str]:
-    found, crowd, scorable = [], scoring.crowd, int(scoring.whole.scorable.sum())
-    if workers["fallback"].any():
-        whom = "every worker" if workers["fallback"].all() else named(workers[workers["fallback"]])
-        found.append(
-            f"The fallback was used for {whom}: the others' labels looked uninformative, "
-            f"so {fallback_words(mechanism)}."
-        )
-    if permuted:
-        found.append(
-            f"The labels look {'flipped' if crowd.labels.classes == 2 else 'permuted'}. Scores allow for that, but "
-            "answers.csv does not. Check the gold and prior."
-        )
-    unchecked = workers[workers["few_labels"]].sort_values("labels", ascending=False, kind="stable")
-    if 0.1 * workers["labels"].sum() < unchecked["labels"].sum() < workers["labels"].sum():
-        found.append(
-            f"{unchecked['labels'].sum() / workers['labels'].sum():.0%} of the labels go unchecked, because too few of "
-            f"their workers' labels can be scored; their score is {FEW_LABELS[scoring.contract.few_labels]}: "
-            f"{named(unchecked)}."
-        )
-    if crowd.features is None and mechanism.reference.needs_estimate and scorable < len(crowd.labels.task):
-        found.append(
-            f"With no --features or --texts, no machine is trained, and only the {scorable:,} labels "
-            f"that have a peer are scored, of {len(crowd.labels.task):,}."
-        )
-    found += _perfect_constants(workers, scoring)
-    return found + (_few_model_errors(scoring) if mechanism.score.uses_model else [])
+# These limits are judgements, between missing a real weakness and warning on every job.
+_MOST_UNCHECKED = 0.1  # the share of the labels that may come from workers with too few to be judged by
+_MOST_LUCKY = 0.05  # the share of the workers for whom a constant answer may score perfectly
+_FEW_MODEL_ERRORS = 5  # a worker who met fewer of the model's errors is scored largely by luck
+_MOST_WITH_FEW_ERRORS = 0.25  # the share of the workers who may be scored so
 
 
-def _perfect_constants(workers: pd.DataFrame, scoring: Scoring) -> list[str]:
-    """Where a class is rare, a short run of references can lack it."""
-    scorer, names = scoring.assessment.scorer, scoring.crowd.classes.names
-    judged = ~scoring.settled.few & ~scoring.whole.fell_back
-    if not isinstance(scorer, LabelScorer):
-        return []
-    constant, best = best_constant(workers).to_numpy(), scorer.mean_by_worker(scorer.by_report.max(axis=1))
-    perfect = judged & (constant >= best - TIE) & (best > TIE)
-    if perfect.sum() <= _RARELY * judged.sum():
-        return []
-    votes = scoring.whole.references.votes.sum(axis=0)
-    share = float(votes.max() / votes.sum())
-    fix = "No number of labels will do: add tasks of the other classes."
-    if share < 1:
-        fix = (
-            f"With {share:.0%} of the references saying '{names[votes.argmax()]}', a worker needs at least "
-            f"{math.ceil(math.log(_RARELY) / math.log(share)):,} scored labels to bring that chance "
-            f"under {_RARELY:.0%}."
-        )
+def cautions(scoring: Scoring, constant_scores: Floats) -> list[str]:
+    """`constant_scores` [K, W] is what each constant answer would have scored."""
     return [
-        f"A constant answer would have had a perfect score for {perfect.sum():,} of {judged.sum():,} workers, so "
-        f"their scores cannot show that they looked. {fix}"
-    ]
-
-
-def _few_model_errors(scoring: Scoring) -> list[str]:
-    labels, model, judged = scoring.crowd.labels, scoring.crowd.model, ~scoring.settled.few
-    if model is None:
-        return ["With no --model-answers, this score cannot tell copying a model from work. Give the model's answers."]
-    said = model.answer[labels.task]
-    wrong = scoring.scored & (said >= 0) & (scoring.reference >= 0) & (said != scoring.reference)
-    errors = totals(labels.worker, wrong, labels.workers)[judged]
-    short = np.count_nonzero(errors < _FEW_ERRORS)
-    if short <= len(errors) / 4:
-        return []
-    return [
-        f"The gold holds few of the model's errors: under {_FEW_ERRORS} for {short:,} of {len(errors):,} workers, and "
-        f"{np.median(errors):g} for the median one. The score rests on those alone, so honest work earns less, and "
-        "more by luck. Give every worker more gold tasks that the model gets wrong."
-    ]
-
-
-def copiers(workers: pd.DataFrame, copying: Copying) -> list[str]:
-    kinds = {
-        "the model, since they share its mistakes (copies_model)": copying.of_model,
-        "one another, since they share their mistakes (copies_worker)": copying.of_worker,
-    }
-    return [
-        f"These workers seem to copy {whom}: {named(workers[flagged])}. That is no proof, and no money is withheld."
-        for whom, flagged in kinds.items()
-        if flagged.any()
+        *_fallback_used(scoring),
+        *_labels_permuted(scoring),
+        *_many_unchecked(scoring),
+        *_no_machine(scoring),
+        *_perfect_constants(scoring, constant_scores),
+        *_few_model_errors(scoring),
     ]
 
 
 def fallback_words(mechanism: Mechanism) -> str:
-    return "the score is 0" if mechanism.score.undoes_errors else mechanism.fallback.description
+    """What happens when others' labels look uninformative, as a clause that can follow "so"."""
+    if mechanism.score.undoes_errors:
+        return "the score is 0"
+    return mechanism.fallback.description
 
 
-def named(workers: pd.DataFrame) -> str:
-    return ", ".join(workers["worker"].head(_NAMED)) + f" and {len(workers) - _NAMED:,} more" * (len(workers) > _NAMED)
+def _fallback_used(scoring: Scoring) -> list[str]:
+    fell_back = scoring.of_all_labels.fell_back
+    if not fell_back.any():
+        return []
+    whom = "every worker" if fell_back.all() else named(scoring.crowd.worker_ids[fell_back])
+    return [
+        f"The fallback was used for {whom}: the others' labels looked uninformative, "
+        f"so {fallback_words(scoring.rule.mechanism)}."
+    ]
+
+
+def _labels_permuted(scoring: Scoring) -> list[str]:
+    if not scoring.rule.prior.labels_are_permuted:
+        return []
+    how = "flipped" if scoring.crowd.labels.classes == 2 else "permuted"
+    return [f"The labels look {how}. Scores allow for that, but answers.csv does not. Check the gold and prior."]
+
+
+def _many_unchecked(scoring: Scoring) -> list[str]:
+    crowd = scoring.crowd
+    unchecked = np.flatnonzero(scoring.settlement.few)
+    their_labels = crowd.labels.per_worker[unchecked]
+    share = their_labels.sum() / len(crowd.labels.task)
+    # Where every worker is unchecked, a doubt says so already.
+    if not _MOST_UNCHECKED < share < 1:
+        return []
+    busiest_first = unchecked[np.argsort(-their_labels, kind="stable")]
+    return [
+        f"{share:.0%} of the labels go unchecked, because too few of their workers' labels can be scored; their score "
+        f"is {FEW_LABELS[scoring.rule.contract.few_labels]}: {named(crowd.worker_ids[busiest_first])}."
+    ]
+
+
+def _no_machine(scoring: Scoring) -> list[str]:
+    if scoring.crowd.features is not None or not scoring.rule.mechanism.reference.needs_estimate:
+        return []
+    scorable = int(scoring.of_all_labels.scorable.sum())
+    given = len(scoring.crowd.labels.task)
+    if scorable == given:
+        return []
+    return [
+        f"With no {option('features')} or {option('texts')}, no machine is trained, and only the {scorable:,} labels "
+        f"that have a peer are scored, of {given:,}."
+    ]
+
+
+def _perfect_constants(scoring: Scoring, constant_scores: Floats) -> list[str]:
+    """Where a class is rare, a worker's few references may all lack it. Then never saying it scores perfectly."""
+    scorer = scoring.of_counted_labels.scorer
+    if not isinstance(scorer, LabelScorer):
+        return []
+    judged = ~scoring.settlement.few & ~scoring.of_all_labels.fell_back
+    perfect_score = scorer.mean_by_worker(scorer.by_report.max(axis=1))
+    constant_is_perfect = constant_scores.max(axis=0) >= perfect_score - TIE
+    lucky = judged & constant_is_perfect & (perfect_score > TIE)
+    if lucky.sum() <= _MOST_LUCKY * judged.sum():
+        return []
+    return [
+        f"A constant answer would have had a perfect score for {lucky.sum():,} of {judged.sum():,} workers, so "
+        f"their scores cannot show that they looked. {_cure_for_perfect_constants(scoring)}"
+    ]
+
+
+def _cure_for_perfect_constants(scoring: Scoring) -> str:
+    """If the commonest class has a share s of the references, then n of them all give it with chance sⁿ."""
+    votes = scoring.of_all_labels.references.votes.sum(axis=0)
+    share = float(votes.max() / votes.sum())
+    if share >= 1:
+        return "No number of labels will do: add tasks of the other classes."
+    commonest = scoring.crowd.classes.names[votes.argmax()]
+    needed = math.ceil(math.log(_MOST_LUCKY) / math.log(share))
+    return (
+        f"With {share:.0%} of the references saying '{commonest}', a worker needs at least {needed:,} scored labels "
+        f"to bring that chance under {_MOST_LUCKY:.0%}."
+    )
+
+
+def _few_model_errors(scoring: Scoring) -> list[str]:
+    """A score for beating a language model can see effort only on the tasks that the model gets wrong."""
+    if not scoring.rule.mechanism.score.uses_model:
+        return []
+    model = scoring.crowd.model
+    if model is None:
+        return [
+            f"With no {option('model_answers')}, this score cannot tell copying a model from work. "
+            "Give the model's answers."
+        ]
+
+    labels = scoring.crowd.labels
+    model_answer = model.answer[labels.task]
+    comparable = scoring.is_scored & (model_answer >= 0) & (scoring.reference >= 0)
+    model_erred = comparable & (model_answer != scoring.reference)
+    errors_met = totals(labels.worker, model_erred, labels.workers)[~scoring.settlement.few]
+    with_few = np.count_nonzero(errors_met < _FEW_MODEL_ERRORS)
+    if with_few <= _MOST_WITH_FEW_ERRORS * len(errors_met):
+        return []
+    return [
+        f"The gold holds few of the model's errors: under {_FEW_MODEL_ERRORS} for {with_few:,} of {len(errors_met):,} "
+        f"workers, and {np.median(errors_met):g} for the median one. The score rests on those alone, so honest work "
+        "earns less, and more by luck. Give every worker more gold tasks that the model gets wrong."
+    ]

@@ -3,19 +3,26 @@
 from simulator.arrays import TIE
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import Settlement
+from simulator.spelling import option
 
 
 def doubts(
-    mechanism: Mechanism, settled: Settlement, informative: bool, *, mean_score: float, constant_score: float
+    mechanism: Mechanism, settlement: Settlement, informative: bool, *, mean_score: float, constant_score: float
 ) -> list[str]:
-    """The scores are means over the typical workers: as they answered, and under the best constant answer."""
-    found = []
+    """A sentence for each reason to distrust the scores.
+
+    `mean_score` is the mean over the typical workers, and `constant_score` is what that mean would have been had
+    they all given the best constant answer.
+    """
+    reasons = []
     if not informative and not mechanism.reference.needs_gold:
-        found.append("The labels look uninformative: workers on the same task are not seen to agree beyond chance.")
+        reasons.append("The labels look uninformative: workers on the same task are not seen to agree beyond chance.")
     if constant_score > mean_score + TIE:
-        found.append(
+        reasons.append(
             f"A constant answer would have scored {constant_score:.3f}, above the crowd's mean of {mean_score:.3f}."
         )
-    if settled.few.all():
-        found.append("No worker has enough labels that can be scored. Lower --min-labels, or add overlap or features.")
-    return found
+    if settlement.few.all():
+        reasons.append(
+            f"No worker has enough labels that can be scored. Lower {option('min_labels')}, or add overlap or features."
+        )
+    return reasons

@@ -1,4 +1,8 @@
-"""The prior where few tasks have three labels. Those few may be picked by hand, so they show errors, and not shares."""
+"""The prior of a job in which few tasks have three labels.
+
+Those few may be control tasks, picked by hand. They show how workers err, but not how common each class is. So the
+classes' shares come from the labels on every task, corrected for the errors that are seen on the few and on gold.
+"""
 
 import numpy as np
 
@@ -8,43 +12,84 @@ from simulator.mechanism.folds import Folds, outside
 from simulator.mechanism.orientation import Orientation, OthersLabels
 from simulator.world.labels import Gold, Labels
 
-_FEW = 0.25  # of the tasks
-_LABELS_A_TASK = 10  # tasks differ in how hard they are, so no one of them is worth more labels than this
+# The first three values are judgements.
+_FEW_TASKS = 0.25  # a smaller share of the tasks is more likely to be a set of controls than a sample of the job
+_MOST_LABELS_A_TASK = 10  # tasks differ in how hard they are, so no task is worth more independent labels than this
+_WEAKEST_DIRECTION = 0.05  # inverting a direction of the confusion under this share of the strongest magnifies noise
+_IMAGINED_LABELS = 4  # as in the "plus four" interval for a share: a lucky run without errors is not taken as sure
 
 
 def has_few_triples(labels: Labels) -> bool:
-    return bool(0 < np.mean(labels.per_task > 2) < _FEW)
+    share_of_tasks = np.mean(labels.per_task > 2)
+    return bool(0 < share_of_tasks < _FEW_TASKS)
 
 
 def corrected_shares(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> tuple[Floats, Floats]:
-    """[F, K] each: the classes' shares by others' labels, with every task weighing the same, and their variance."""
-    classes = labels.classes
-    said = tally((folds.count, classes), folds.fold, labels.value, weights=1 / labels.per_task[labels.task])
-    said = shares_of(outside(said))
-    counts = _errors_seen(labels, folds, orientation, gold)
-    # A class that was hardly seen is taken to be mistaken as often as the rest.
-    wrong = 1 - ratio(np.trace(counts, axis1=1, axis2=2), counts.sum(axis=(1, 2)), 1.0)
-    confusion = shares_of(counts + np.array([even_errors(error, classes) for error in wrong]))
-    inverse = np.linalg.pinv(confusion, rcond=0.05)
-    prior = shares_of(bounded((said[:, None] @ inverse)[:, 0]))
+    """The classes' shares [F, K] and their variance [F, K], from the labels outside each fold.
 
-    def spread(chances: Floats) -> Floats:
-        return np.asarray(chances @ inverse**2 - (chances @ inverse) ** 2)
+    A crowd with confusion C and prior p gives labels in the shares m = pC, so p = mC⁻¹. By the delta method, the
+    variance has one part from the noise in each row of C and one from the noise in m.
+    """
+    label_shares = _label_shares(labels, folds)[:, None]  # [F, 1, K]
+    counts = _confusion_counts(labels, folds, orientation, gold)
+    inverse = np.linalg.pinv(_smoothed_confusion(counts), rcond=_WEAKEST_DIRECTION)
+    prior = shares_of(bounded((label_shares @ inverse)[:, 0]))
 
-    # Four labels more, spread evenly, so that a lucky run without errors is not taken as sure.
-    of_errors = spread(shares_of(counts + 4 / classes)) / (counts.sum(axis=2, keepdims=True) + 1)
-    return prior, (prior[:, None] ** 2 @ of_errors + spread(said[:, None]) / labels.tasks)[:, 0]
+    cautious_confusion = shares_of(counts + _IMAGINED_LABELS / labels.classes)
+    labels_by_truth = counts.sum(axis=2, keepdims=True) + 1
+    variance_by_truth = _variance_of_one_label(cautious_confusion, inverse) / labels_by_truth
+    from_confusion = prior[:, None] ** 2 @ variance_by_truth
+    from_label_shares = _variance_of_one_label(label_shares, inverse) / labels.tasks
+    return prior, (from_confusion + from_label_shares)[:, 0]
 
 
-def _errors_seen(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> Floats:
-    """[F, truth, label]: counts on gold, and what triples are worth in such counts."""
-    size, truth = labels.per_task[labels.task], gold.by_task(labels.tasks)[labels.task]
-    weight, known, many = 1 / (1 + (size - 1) / _LABELS_A_TASK), truth >= 0, size > 2
+def _label_shares(labels: Labels, folds: Folds) -> Floats:
+    """How often each class is reported outside each fold [F, K]. Every task weighs the same, even a control."""
+    weight = 1 / labels.per_task[labels.task]
+    inside = tally((folds.count, labels.classes), folds.fold, labels.value, weights=weight)
+    return shares_of(outside(inside))
+
+
+def _smoothed_confusion(counts: Floats) -> Floats:
+    """The confusion [F, truth, label]. A class that was hardly seen is taken to be mistaken as often as the rest."""
+    classes = counts.shape[-1]
+    right = np.trace(counts, axis1=1, axis2=2)
+    error_rate = 1 - ratio(right, counts.sum(axis=(1, 2)), 1.0)
+    one_more_label = np.array([even_errors(error, classes) for error in error_rate])
+    return shares_of(counts + one_more_label)
+
+
+def _variance_of_one_label(chances: Floats, inverse: Floats) -> Floats:
+    """A label of class k adds row k of `inverse` to the estimate. This is that row's variance if k has `chances`."""
+    return np.asarray(chances @ inverse**2 - (chances @ inverse) ** 2)
+
+
+def _confusion_counts(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> Floats:
+    """Counts [F, truth, label] outside each fold: those seen on gold, plus what the triples are worth in such counts."""
+    task_size = labels.per_task[labels.task]
+    weight = 1 / (1 + (task_size - 1) / _MOST_LABELS_A_TASK)
+    truth = gold.by_task(labels.tasks)[labels.task]
+    on_gold = truth >= 0
+
     shape = (folds.count, labels.classes, labels.classes)
-    on_gold = outside(tally(shape, folds.fold[known], truth[known], labels.value[known], weights=weight[known]))
-    few = Labels(labels.task[many], labels.worker[many], labels.value[many], labels.tasks, labels.workers, shape[1])
-    found = estimate(few, Folds(few.task, folds.fold[many], folds.tasks, folds.count), None)
-    meaning = np.eye(labels.classes)[orientation.find(OthersLabels(labels, folds, gold), None)]
-    # Without gold, two of a task's labels go to settling its class.
-    worth = folds.others(weight * (many & ~known) * (size - 2) / size) * found.informative
-    return np.asarray(on_gold + meaning.mT @ (worth[:, None, None] * found.prior[:, :, None] * found.confusion))
+    inside = tally(shape, folds.fold[on_gold], truth[on_gold], labels.value[on_gold], weights=weight[on_gold])
+
+    # Without gold, two of a task's labels go to settling its class, and only the rest show errors.
+    on_other_triples = (task_size > 2) & ~on_gold
+    worth_of_label = weight * on_other_triples * (task_size - 2) / task_size
+    from_triples = _counts_from_triples(labels, folds, folds.others(worth_of_label))
+
+    permutation = orientation.find(OthersLabels(labels, folds, gold), None)
+    class_of_label = np.eye(labels.classes)[permutation]
+    return np.asarray(outside(inside) + class_of_label.mT @ from_triples)
+
+
+def _counts_from_triples(labels: Labels, folds: Folds, worth: Floats) -> Floats:
+    """The counts [F, truth, label] that `worth` [F] labels would give, at the rates that the triples show."""
+    kept = labels.per_task[labels.task] > 2
+    triples = Labels(
+        labels.task[kept], labels.worker[kept], labels.value[kept], labels.tasks, labels.workers, labels.classes
+    )
+    beliefs = estimate(triples, Folds(triples.task, folds.fold[kept], folds.tasks, folds.count), None)
+    usable_worth = worth * beliefs.informative
+    return np.asarray(usable_worth[:, None, None] * beliefs.prior[:, :, None] * beliefs.confusion)

@@ -1,25 +1,44 @@
-"""Which real workers are left out together. Neither a name nor an answer has a say."""
+"""Dealing real workers into folds, which are the groups that the mechanism leaves out together.
+
+A worker's fold affects their references, and so their pay. Neither their name nor their answers may choose it.
+"""
 
 import numpy as np
 
-from simulator.arrays import totals
+from simulator.arrays import Ints, totals
 from simulator.mechanism.folds import Folds
 from simulator.world.labels import Labels
 
-_HEAVY = 0.1  # the share of the labels with a peer that one fold may keep from its own workers
+# Workers with the same tasks share a fold while they hold at most this share of the labels that have a peer. It is a
+# judgement: a larger fold leaves its workers fewer labels to be judged by, and more folds take longer.
+_LARGEST_SHARED_FOLD = 0.1
+_TASK_HASH_RANGE = 2**29  # small enough that floats add up a worker's hashes exactly
 
 
 def folds_by_tasks(labels: Labels, most: int) -> Folds:
-    """Beyond `most` workers, they are dealt out by a hash of their sets of tasks.
+    """Give each worker a fold or, beyond `most` workers, deal them out by a hash of their sets of tasks.
 
-    Workers with the same set cannot be told apart, so they share a fold or, where that fold would leave them too
-    little to be judged by, each gets one of their own.
+    Workers with the same set cannot be told apart, so they must be treated alike. They share a fold or, where that
+    would leave them too few labels to be judged by, each gets a fold of their own.
     """
     if labels.workers <= most:
         return Folds.by_worker(labels, most)
-    marks = np.random.default_rng(0).integers(2**29, size=labels.tasks)  # small enough to be summed exactly
-    _, kind = np.unique(totals(labels.worker, marks[labels.task], labels.workers), return_inverse=True)
-    shared = totals(kind[labels.worker], labels.per_task[labels.task] > 1, kind.max() + 1)
-    alone = (shared > _HEAVY * shared.sum())[kind]
-    used, fold = np.unique(np.where(alone, most + np.arange(labels.workers), kind % most), return_inverse=True)
-    return Folds(labels.task, fold[labels.worker], labels.tasks, len(used))
+
+    task_set = _number_task_sets(labels)  # [W]
+    has_peer = labels.per_task[labels.task] > 1
+    labels_in_set = totals(task_set[labels.worker], has_peer, task_set.max() + 1)
+    is_too_large = labels_in_set > _LARGEST_SHARED_FOLD * labels_in_set.sum()
+
+    shared_fold = task_set % most
+    private_fold = most + np.arange(labels.workers)
+    chosen_fold = np.where(is_too_large[task_set], private_fold, shared_fold)
+    folds_in_use, fold_of_worker = np.unique(chosen_fold, return_inverse=True)
+    return Folds(labels.task, fold_of_worker[labels.worker], labels.tasks, len(folds_in_use))
+
+
+def _number_task_sets(labels: Labels) -> Ints:
+    """A number [W] that two workers share if they labelled the same tasks."""
+    task_hash = np.random.default_rng(0).integers(_TASK_HASH_RANGE, size=labels.tasks)
+    worker_hash = totals(labels.worker, task_hash[labels.task], labels.workers)
+    _, task_set = np.unique(worker_hash, return_inverse=True)
+    return task_set

@@ -1,8 +1,13 @@
 """Which labels have been paid for: a CSV file with a row for each, which is only ever replaced whole.
 
-An entry that goes with a result folder stands or falls with it. The new ledger is drafted first, with a note that
-names the folder; the draft becomes the ledger if that folder's summary holds the entry, and is dropped if not.
-Whoever next opens the ledger settles a draft that a kill left behind.
+A run's rows are its *entry*. The entry and the run's result folder must be written both or neither, even if the
+process is killed between them. So recording takes three steps:
+
+1. The new ledger is written as a draft, beside a note that names the folder and a random receipt.
+2. The folder is saved, with that receipt in its summary.
+3. The draft becomes the ledger if the folder holds the receipt, and is dropped if not.
+
+Whoever next opens the ledger takes the third step for a run that was killed before it.
 """
 
 import json
@@ -17,28 +22,40 @@ from typing import Any
 import pandas as pd
 
 from simulator.errors import InputError, require
+from simulator.spelling import option
 from simulator.store.csv_files import csv_blocks, from_csv
 from simulator.store.folder import SUMMARY, check_finished, check_writable, write_durably
 from simulator.store.lock import holding
 from simulator.store.result import Result
 
-_TEXT = ["worker", "task", "label", "assignment", "folder"]
 _COLUMNS = ["run", "worker", "task", "label", "assignment", "pay", "folder"]
-_KEPT = "run_"  # a result folder keeps each earlier run's files in a subfolder of this name and its number
+_TEXT_COLUMNS = ["worker", "task", "label", "assignment", "folder"]
+_NEVER_BLANK = ["run", "worker", "task", "pay"]
+_EARLIER_RUN = "run_"  # a result folder keeps each earlier run's files in a subfolder of this name and its number
 
 
 class Ledger:
+    """An open ledger. `rows` is what the file held, and `entry` is what this run will add to it."""
+
     def __init__(self, path: Path) -> None:
-        self.path, self.entry = path, pd.DataFrame()  # the entry is a run's rows, until they are recorded
-        self._draft, self._note = (path.with_name(f".{path.name}.{kind}") for kind in ("draft", "note"))
+        self.path = path
+        self._draft = path.with_name(f".{path.name}.draft")
+        self._note = path.with_name(f".{path.name}.note")
         self._settle()
-        self.rows = _read(path)
-        self.next_run = int(self.rows["run"].max()) + 1 if len(self.rows) else 1
+        self.rows = _read_rows(path)
+        self.entry = pd.DataFrame()
+
+    @property
+    def next_run(self) -> int:
+        """The number that this run's entry gets."""
+        if not len(self.rows):
+            return 1
+        return int(self.rows["run"].max()) + 1
 
     def record(self) -> None:
-        """For a result that has no folder."""
+        """Record the entry at once, for a result that has no folder."""
         if len(self.entry):
-            self._write_draft("")
+            self._write_draft(folder="")
             self._draft.replace(self.path)
 
     @contextmanager
@@ -56,69 +73,102 @@ class Ledger:
             self._settle()
 
     def _write_draft(self, folder: str) -> None:
-        entry = self.entry.assign(run=self.next_run, folder=folder)[_COLUMNS]
-        rows = pd.concat([self.rows, entry]) if len(self.rows) else entry
+        rows = self.entry.assign(run=self.next_run, folder=folder)[_COLUMNS]
+        if len(self.rows):
+            rows = pd.concat([self.rows, rows])
         rows.attrs["money"] = ["pay"]
         write_durably(self._draft, csv_blocks(rows))
 
     def _settle(self) -> None:
-        with suppress(FileNotFoundError, ValueError):  # no note, or half of one: no saving had begun
+        """Make any draft the ledger if its result was saved, and otherwise drop it."""
+        # With no note, or half of one, saving had not begun. With no draft, it has become the ledger already.
+        with suppress(FileNotFoundError, ValueError):
             note = json.loads(self._note.read_bytes())
-            if _summary(Path(note["folder"])).get("ledger_receipt") == note["receipt"]:
+            saved_receipt = _saved_summary(Path(note["folder"])).get("ledger_receipt")
+            # Another receipt is that of an earlier run into the same folder, and says nothing of this one.
+            if saved_receipt == note["receipt"]:
                 self._draft.replace(self.path)
         self._note.unlink(missing_ok=True)
         self._draft.unlink(missing_ok=True)
 
 
+LedgerSource = str | os.PathLike[str] | Ledger  # a file's path, or a ledger that is open already
+
+
 @contextmanager
 def open_ledger(path: str | os.PathLike[str]) -> Iterator[Ledger]:
-    """No other command uses it until the block ends, so two cannot both find a label unpaid."""
+    """No other command can use the ledger until the block ends, so two cannot both find a label unpaid."""
     path = Path(path).resolve()
-    require(not path.is_dir(), f"--ledger {path} is a folder. Name a file, such as ledger.csv.")
+    require(not path.is_dir(), f"{option('ledger', str(path))} is a folder. Name a file, such as ledger.csv.")
     check_writable(path.parent, "Keep the ledger somewhere else.")
     with holding(path.parent):
         yield Ledger(path)
 
 
-def _read(path: Path) -> pd.DataFrame:
+@contextmanager
+def using_ledger(source: LedgerSource | None) -> Iterator[Ledger | None]:
+    """Open a ledger that is named by its path, and record its entry if the block succeeds.
+
+    A ledger that is open already passes through unrecorded, since whoever opened it will record it with a folder.
+    """
+    if source is None or isinstance(source, Ledger):
+        yield source
+        return
+    require(isinstance(source, str | os.PathLike), "ledger: give a file's path.")
+    with open_ledger(source) as ledger:
+        yield ledger
+        ledger.record()
+
+
+def _read_rows(path: Path) -> pd.DataFrame:
     if not path.exists() or not path.stat().st_size:
         return pd.DataFrame(columns=_COLUMNS)
     try:
-        rows = from_csv(path, _TEXT)
+        rows = from_csv(path, _TEXT_COLUMNS)
         require(list(rows) == _COLUMNS, f"its columns are not {', '.join(_COLUMNS)}")
-        require(
-            rows[["run", "worker", "task", "pay"]].notna().all(axis=None), "a row lacks its run, worker, task or pay"
-        )
+        require(rows[_NEVER_BLANK].notna().all(axis=None), "a row lacks its run, worker, task or pay")
     except InputError as error:
         raise InputError(f"{path} is no whole ledger: {error}. Restore it, or name a new file to start one.") from error
-    return rows.astype(dict.fromkeys(_TEXT, object)).fillna(dict.fromkeys(_TEXT, ""))
+    rows = rows.astype(dict.fromkeys(_TEXT_COLUMNS, object))
+    return rows.fillna(dict.fromkeys(_TEXT_COLUMNS, ""))
 
 
 def with_earlier_runs(result: Result, folder: Path) -> tuple[Result, bool]:
-    """The result with the folder's files that a ledger recorded, and whether those are all of its payments.
+    """Add to a result the files in its folder that a ledger recorded, so that saving it there loses none of them.
 
-    A ledger never writes those payments again, and they may not have been sent yet. Hold the folder.
+    A ledger never writes those payments again, and they may not have been sent yet. The second value says whether
+    the folder's last run had a ledger, in which case all its payments are kept. The caller must hold the folder.
     """
-    summary = _summary(folder)
-    run, texts = (summary.get("ledger") or {}).get("run"), summary.get("texts", [])
-    names = {name: name for name in texts if name.startswith(_KEPT)}
-    if run:
-        subfolder = f"{_KEPT}{run}"
-        while f"{subfolder}/payments.csv" in names:  # that of another ledger
-            subfolder += "_again"
-        own = ["payments.csv", *(name for name in texts if name not in names)]
-        names |= {f"{subfolder}/{name.replace('/', '_')}": name for name in own}
-    paths = {kept: (folder / name).resolve() for kept, name in names.items()}
-    kept = {
-        name: path.read_bytes().decode(errors="replace")
-        for name, path in paths.items()
-        if path.is_file() and path.is_relative_to(folder.resolve())
-    }
-    texts = result.texts | kept
-    return Result(result.summary | {"texts": list(texts)}, result.tables, texts), "ledger" in summary
+    summary = _saved_summary(folder)
+    texts = dict(result.texts)
+    for new_name, old_name in _files_to_keep(summary).items():
+        path = (folder / old_name).resolve()
+        # The names come from a summary that anyone could have edited, so they may not lead out of the folder.
+        if path.is_file() and path.is_relative_to(folder.resolve()):
+            texts[new_name] = path.read_bytes().decode(errors="replace")
+    with_kept_files = Result(result.summary | {"texts": list(texts)}, result.tables, texts)
+    return with_kept_files, "ledger" in summary
 
 
-def _summary(folder: Path) -> dict[str, Any]:
+def _files_to_keep(summary: dict[str, Any]) -> dict[str, str]:
+    """For each file of a recorded run, the name that it will have and the name that it has."""
+    texts = summary.get("texts", [])
+    kept_already = {name: name for name in texts if name.startswith(_EARLIER_RUN)}
+    ledger = summary.get("ledger")
+    if not ledger or not ledger.get("run"):
+        return kept_already
+
+    subfolder = f"{_EARLIER_RUN}{ledger['run']}"
+    # A run of another ledger can have had the same number.
+    while f"{subfolder}/payments.csv" in kept_already:
+        subfolder += "_again"
+    last_runs_texts = [name for name in texts if name not in kept_already]
+    moved = {f"{subfolder}/{name.replace('/', '_')}": name for name in ["payments.csv", *last_runs_texts]}
+    return kept_already | moved
+
+
+def _saved_summary(folder: Path) -> dict[str, Any]:
+    """The raw summary in a folder. It is empty unless the folder holds a whole result."""
     if not folder.is_dir():
         return {}
     with holding(folder):

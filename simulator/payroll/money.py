@@ -1,4 +1,4 @@
-"""From scores to whole cents."""
+"""From points to whole cents. A worker's points are their new labels × (their score − the lowest possible score)."""
 
 import math
 from dataclasses import dataclass
@@ -6,68 +6,108 @@ from numbers import Real
 
 import numpy as np
 
-from simulator.arrays import Floats
+from simulator.arrays import TIE, Floats
+from simulator.bisection import bisect, halfway
 from simulator.errors import require
+from simulator.spelling import option
 
-_MOST = 1e9
-
-
-@dataclass(frozen=True)
-class Money:
-    bonus: float
-    budget: float | None
-    fee: float
-    total_cents: int
-    fee_cents: int
+_LARGEST_AMOUNT = 1e9  # far beyond any real job, and small enough that floats hold its cents exactly
+BONUS_DIGITS = 8  # the significant digits with which the summary and the statements give the bonus
+_HALVINGS = 40  # these narrow a range by 10¹², which is more than the bonus's digits can show
+_DUST = 1e-9  # of a cent: the error in floats must not push an exact amount across a rounding boundary
+_BUDGET_DUST = 1e-6  # the same for a budget, whose larger amounts have larger errors
 
 
 @dataclass(frozen=True)
-class Purse:
-    """The options that are about money."""
+class MoneyOptions:
+    """What the user said about money."""
 
-    bonus: float | None
-    budget: float | None
-    fee: float
-    force: bool
-    wage: float | None
-    fixed_pay: float | None
+    bonus: float | None  # for each point
+    budget: float | None  # for bonuses and fees together; it sets the bonus
+    fee: float  # the platform's, as a share of each payment
+    force: bool  # pay even if the scores are in doubt
+    wage: float | None  # the least that a worker should get in an hour
+    fixed_pay: float | None  # what the platform pays for each label anyway
 
     def __post_init__(self) -> None:
         require(isinstance(self.fee, Real), "fee must be a number.")
-        for flag, amount in self.flags().items():
-            require(isinstance(amount, Real | None), f"{flag[2:].replace('-', '_')} must be a number.")
-        require(0 <= self.fee <= 1, f"--fee is a share of each payment: write 0.2 for 20%, not {self.fee:g}.")
+        for keyword, amount in self._amounts().items():
+            require(isinstance(amount, Real | None), f"{keyword} must be a number.")
+        require(0 <= self.fee <= 1, f"{option('fee')} is a share of each payment: write 0.2 for 20%, not {self.fee:g}.")
         require(
-            self.bonus is None or self.budget is None, "Give --bonus or --budget, not both: a budget sets the bonus."
+            self.bonus is None or self.budget is None,
+            f"Give {option('bonus')} or {option('budget')}, not both: a budget sets the bonus.",
         )
-        for flag, amount in self.flags().items():
-            require(amount is None or 0 <= amount <= _MOST, f"{flag} must be between 0 and {_MOST:,.0f}, not {amount}.")
+        for keyword, amount in self._amounts().items():
+            require(
+                amount is None or 0 <= amount <= _LARGEST_AMOUNT,
+                f"{option(keyword)} must be between 0 and {_LARGEST_AMOUNT:,.0f}, not {amount}.",
+            )
 
-    def flags(self) -> dict[str, float | None]:
-        amounts = {"--bonus": self.bonus, "--budget": self.budget, "--fee": self.fee or None}
-        return amounts | {"--wage": self.wage, "--fixed-pay": self.fixed_pay}
+    def _amounts(self) -> dict[str, float | None]:
+        """The numbers that were given, by keyword. The rest are None."""
+        return {
+            "bonus": self.bonus,
+            "budget": self.budget,
+            "fee": None if self.fee == 0 else self.fee,
+            "wage": self.wage,
+            "fixed_pay": self.fixed_pay,
+        }
+
+    def for_rerun(self) -> dict[str, object]:
+        return {**self._amounts(), "force": bool(self.force)}
 
     @property
-    def wanted(self) -> bool:
+    def asks_for_money(self) -> bool:
         return self.bonus is not None or self.budget is not None
 
-    def share_out(self, points: Floats) -> tuple[Floats, Money]:
-        """Each worker's pay for their labels' points, and the totals."""
-        bonus = self._largest_bonus(points) if self.bonus is None else self.bonus
-        cents, fees = self._cents(points, bonus)
-        return cents / 100, Money(bonus, self.budget, self.fee, int(cents.sum()), int(fees.sum()))
 
-    def _cents(self, points: Floats, bonus: float) -> tuple[Floats, Floats]:
-        cents = np.floor(100 * bonus * points + 0.5 + 1e-9)
-        # Platforms charge each payment apart, so each fee is rounded up.
-        return cents, np.ceil(cents * self.fee - 1e-9)
+@dataclass(frozen=True)
+class Bonuses:
+    """What each worker [W] gets, and what the platform charges for it."""
 
-    def _largest_bonus(self, points: Floats) -> float:
-        limit = math.floor(100 * (self.budget or 0) + 1e-6)
-        if points.max() <= 1e-9:
-            return 0.0
-        low, high = 0.0, (limit + 1) / (100 * points.max())
-        for _ in range(40):
-            middle = float(f"{(low + high) / 2:.8g}")  # as it will be written, so that pay can be checked
-            low, high = (middle, high) if np.sum(self._cents(points, middle)) <= limit else (low, middle)
-        return low
+    per_point: float
+    cents: Floats
+    fee_cents: Floats
+
+    @property
+    def pay(self) -> Floats:
+        return self.cents / 100
+
+    @property
+    def cost_in_cents(self) -> float:
+        return float(self.cents.sum() + self.fee_cents.sum())
+
+
+def bonuses_for(points: Floats, options: MoneyOptions) -> Bonuses:
+    """Pay for each worker's points [W]. The options must ask for money."""
+    if options.bonus is not None:
+        return _at_bonus(options.bonus, points, options.fee)
+    assert options.budget is not None
+    return _at_bonus(_largest_bonus(options.budget, points, options.fee), points, options.fee)
+
+
+def _at_bonus(bonus: float, points: Floats, fee: float) -> Bonuses:
+    """Pay goes to the nearest cent, with halves up. Platforms charge each payment apart, so each fee is rounded up."""
+    cents = np.floor(100 * bonus * points + 0.5 + _DUST)
+    fee_cents = np.ceil(cents * fee - _DUST)
+    return Bonuses(bonus, cents, fee_cents)
+
+
+def _largest_bonus(budget: float, points: Floats, fee: float) -> float:
+    """Rounding makes the cost rise in steps, so the largest bonus that fits must be searched for."""
+    if points.max() <= TIE:
+        return 0.0
+    budget_in_cents = math.floor(100 * budget + _BUDGET_DUST)
+
+    def fits(bonus: float) -> bool:
+        return _at_bonus(bonus, points, fee).cost_in_cents <= budget_in_cents
+
+    # At this bonus, the best-paid worker alone would get a cent more than the budget.
+    too_large = (budget_in_cents + 1) / (100 * points.max())
+    return bisect(fits, passing=0.0, failing=too_large, halvings=_HALVINGS, midpoint=_halfway_as_written).passing
+
+
+def _halfway_as_written(one: float, other: float) -> float:
+    """The search tries only bonuses that can be written exactly, so that a worker can check their pay by hand."""
+    return float(f"{halfway(one, other):.{BONUS_DIGITS}g}")

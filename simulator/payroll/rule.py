@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,22 +17,44 @@ from simulator.payroll.folds import folds_by_tasks
 from simulator.payroll.prior import Prior, estimated_prior
 from simulator.scenario.building import contract_from, mechanism_from
 from simulator.scenario.consistency import check_choices
-from simulator.scenario.draft import Draft, Overrides, read_overrides
+from simulator.scenario.draft import Overrides, read_overrides
 from simulator.scenario.scenario import ScenarioSource, read_draft
 from simulator.scenario.schema import Settings
 from simulator.scenario.sources import shares_from
 from simulator.scenario.validation import validate
 from simulator.scenario.values import LEAST_PRIOR, ROUNDED
+from simulator.spelling import option
 from simulator.tables.crowd.reading import Crowd
 from simulator.world.labels import NO_GOLD, Gold
 
-GivenPrior = float | Sequence[float]
+GivenPrior = float | Sequence[float]  # the share of positive tasks, or a share for each class
 
 DEFAULT_RULE = {"mechanism": {"preset": "blend"}}
+_DEFAULT_CONTRACT = Contract(min_labels=limits.MIN_LABELS, few_labels="mean")
+_SECTIONS_USED = ("seed", "mechanism", "presets", "equilibrium")  # the last gives the intervals' confidence
+
+
+@dataclass(frozen=True)
+class RuleOptions:
+    """What the user said about the rule. `prior` and `min_labels` take the place of the scenario's."""
+
+    settings: Settings
+    written: dict[str, Any]  # the scenario's sections that bear on pay, as raw YAML data, to be saved for a rerun
+    prior: GivenPrior | None
+    min_labels: int | None
+
+    def for_rerun(self) -> dict[str, object]:
+        """The options, by keyword, that a rerun needs besides the scenario."""
+        prior = None
+        if self.prior is not None:
+            prior = ",".join(str(share) for share in np.atleast_1d(self.prior))
+        return {"prior": prior, "min_labels": self.min_labels}
 
 
 @dataclass(frozen=True)
 class PayRule:
+    """The rule as it applies to one crowd."""
+
     mechanism: Mechanism
     contract: Contract
     folds: Folds
@@ -39,8 +62,13 @@ class PayRule:
     gold: Gold  # what the mechanism may know before any audit
 
 
-def read_settings(scenario: ScenarioSource | None, overrides: Overrides | None) -> tuple[Draft, Settings]:
-    """Only the seed and the mechanism matter here, so the scenario's world is never built."""
+def read_rule_options(
+    scenario: ScenarioSource | None, overrides: Overrides | None, prior: GivenPrior | None, min_labels: int | None
+) -> RuleOptions:
+    """Check everything about the rule that needs no labels, so that a slip is refused before large files are read."""
+    check_prior(prior)
+    require(min_labels is None or min_labels >= 1, f"{option('min_labels')} must be 1 or more, not {min_labels}.")
+    # Real labels take the place of the scenario's world, so that is never built.
     draft = read_draft(DEFAULT_RULE if scenario is None else scenario).changed(read_overrides(overrides))
     settings = validate(draft)
     check_choices(draft, settings.mechanism)
@@ -48,18 +76,25 @@ def read_settings(scenario: ScenarioSource | None, overrides: Overrides | None) 
         raise draft.refuse("mechanism.correction", "real workers' true rates are unknown. Use estimated.")
     if mechanism_from(settings.mechanism, None).reference.audits and not settings.mechanism.gold:
         raise draft.refuse("mechanism.gold", "an audit needs a number of tasks to draw. Set it above 0, such as 40.")
-    return draft, settings
+    written = {section: draft.data[section] for section in _SECTIONS_USED if section in draft.data}
+    return RuleOptions(settings, written, prior, min_labels)
 
 
 def check_prior(prior: GivenPrior | None) -> None:
-    shares = np.atleast_1d([] if prior is None else prior)
-    numbers = shares.ndim == 1 and shares.dtype.kind in "fi"
-    usable = numbers and ((shares >= LEAST_PRIOR) & (shares <= 1 - LEAST_PRIOR)).all()
-    require(usable, f"--prior is the share of tasks that are positive, or in each class: between 0 and 1, not {prior}.")
-    require(len(shares) < 2 or abs(shares.sum() - 1) <= ROUNDED, f"--prior: the shares sum to {shares.sum():g}, not 1.")
+    if prior is None:
+        return
+    shares = np.atleast_1d(prior)
+    are_numbers = shares.ndim == 1 and shares.dtype.kind in "fi"
+    require(
+        are_numbers and np.all((shares >= LEAST_PRIOR) & (shares <= 1 - LEAST_PRIOR)),
+        f"{option('prior')} is the share of tasks that are positive, or in each class: between 0 and 1, not {prior}.",
+    )
+    if len(shares) > 1:
+        require(abs(shares.sum() - 1) <= ROUNDED, f"{option('prior')}: the shares sum to {shares.sum():g}, not 1.")
 
 
 def given_prior(prior: GivenPrior, names: Sequence[str]) -> Floats:
+    """The user's prior as a share [K] for each of the named classes."""
     shares = shares_from(np.asarray(prior, dtype=float).tolist())
     require(
         len(shares) == len(names),
@@ -68,39 +103,50 @@ def given_prior(prior: GivenPrior, names: Sequence[str]) -> Floats:
     return shares
 
 
-def rule_for(crowd: Crowd, settings: Settings, prior: GivenPrior | None, min_labels: int | None) -> PayRule:
-    chosen, labels = settings.mechanism, crowd.labels
-    folds = folds_by_tasks(labels, chosen.folds)
+def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
+    chosen = options.settings.mechanism
+    folds = folds_by_tasks(crowd.labels, chosen.folds)
     mechanism = replace(mechanism_from(chosen, None), folds=folds.count)
-    _check(crowd, mechanism, f"The mechanism ({chosen.preset})")
+    _check_crowd_suits(mechanism, chosen.preset, crowd)
+
     # Gold that could move an audit's chances would let whoever supplies it choose the tasks.
     gold = NO_GOLD if mechanism.reference.audits else crowd.gold
-    if prior is None and isinstance(chosen.prior, float | list):
-        prior = chosen.prior
-    names, orientation = crowd.classes.names, mechanism.orientation
-    if prior is None:
-        found = estimated_prior(folds, names, labels, gold, orientation, settings.equilibrium.confidence)
-    else:
-        shares = given_prior(prior, names)
-        found = Prior("given", shares, estimate_from_all(labels, shares, orientation, gold))
-    contract = contract_from(chosen, mechanism, Contract(min_labels=limits.MIN_LABELS, few_labels="mean"))
-    contract = replace(contract, min_labels=min_labels or contract.min_labels)
-    return PayRule(replace(mechanism, prior=found.priced), contract, folds, found, gold)
+    prior = _prior_for(crowd, options, mechanism, folds, gold)
+
+    contract = contract_from(chosen, mechanism, _DEFAULT_CONTRACT)
+    if options.min_labels is not None:
+        contract = replace(contract, min_labels=options.min_labels)
+    return PayRule(replace(mechanism, prior=prior.for_mechanism), contract, folds, prior, gold)
 
 
-def _check(crowd: Crowd, mechanism: Mechanism, name: str) -> None:
+def _prior_for(crowd: Crowd, options: RuleOptions, mechanism: Mechanism, folds: Folds, gold: Gold) -> Prior:
+    """The user's prior, or else the scenario's, or else an estimate."""
+    given = options.prior
+    in_scenario = options.settings.mechanism.prior
+    if given is None and isinstance(in_scenario, float | list):
+        given = in_scenario
+
+    if given is None:
+        confidence = options.settings.equilibrium.confidence
+        return estimated_prior(folds, crowd.classes.names, crowd.labels, gold, mechanism.orientation, confidence)
+    shares = given_prior(given, crowd.classes.names)
+    return Prior("given", shares, estimate_from_all(crowd.labels, shares, mechanism.orientation, gold))
+
+
+def _check_crowd_suits(mechanism: Mechanism, preset: str, crowd: Crowd) -> None:
     labels = crowd.labels
     excess = mechanism.too_large(len(labels.task), labels.workers, labels.classes)
     require(not excess, f"This batch is {excess} Split it, or merge classes.")
-    require(
-        len(crowd.gold.task) or not mechanism.needs_gold or mechanism.reference.audits,
-        f"{name} needs gold. Give --gold, or choose another preset.",
-    )
-    require(
-        crowd.features is not None or not any(reference.needs_features for reference in mechanism.references),
-        f"{name} trains a machine, which needs --features or --texts. Give one, or use the preset blend.",
-    )
-    require(
-        labels.per_task.max() > 2 or not mechanism.orientation.needs_triples,
-        f"{name} needs tasks with three labels to orient by.",
-    )
+
+    name = f"The mechanism ({preset})"
+    # An audit asks for its gold after it has drawn the tasks.
+    if mechanism.needs_gold and not mechanism.reference.audits:
+        require(len(crowd.gold.task), f"{name} needs gold. Give {option('gold')}, or choose another preset.")
+    if any(reference.needs_features for reference in mechanism.references):
+        require(
+            crowd.features is not None,
+            f"{name} trains a machine, which needs {option('features')} or {option('texts')}. Give one, or use the "
+            "preset blend.",
+        )
+    if mechanism.orientation.needs_triples:
+        require(labels.per_task.max() > 2, f"{name} needs tasks with three labels to orient by.")

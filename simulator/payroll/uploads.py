@@ -1,76 +1,157 @@
-"""The files that platforms take. Nothing is ever sent."""
+"""The files that platforms take for paying bonuses. Nothing is ever sent."""
 
 import hashlib
 import re
+from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from simulator.payroll.cautions import named
-from simulator.payroll.weeks import Dues
+from simulator.arrays import Floats
+from simulator.payroll.naming import named
+from simulator.payroll.new_labels import NewLabels
 from simulator.store.csv_files import needs_guard, to_csv
 from simulator.tables.crowd.reading import Crowd
 
-_HARMLESS = re.compile(r"[-+@=][\w.@-]*")  # a spreadsheet would garble such an id, but could not run it
-
 _PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+_HARMLESS_FORMULA = re.compile(r"[-+@=][\w.@-]*")  # a spreadsheet would garble such an id, but could not run it
+_TOKEN_LENGTH = 32  # hexadecimal digits; MTurk takes up to 64 characters
+
+
+@dataclass(frozen=True)
+class Payee:
+    """A worker who gets more than nothing in this run."""
+
+    worker: str
+    pay: float
+    score: float
+    new_labels: int
+    labels_before: int
+
+
+class _MTurkRow(NamedTuple):
+    """The arguments of one SendBonus call, under MTurk's own names."""
+
+    WorkerId: str
+    AssignmentId: str
+    BonusAmount: float
+    Reason: str
+    UniqueRequestToken: str
 
 
 def platform_of(crowd: Crowd) -> str | None:
-    """Where the workers are to be paid. People from Prolific often work in some other tool."""
+    """Where the workers are to be paid. People from Prolific often work in some other tool, so their ids decide."""
     if crowd.assignments:
         return "mturk"
-    return "prolific" if all(map(_PROLIFIC_ID.fullmatch, crowd.worker_ids.tolist())) else crowd.platform
+    if all(_PROLIFIC_ID.fullmatch(worker) for worker in crowd.worker_ids.tolist()):
+        return "prolific"
+    return crowd.platform
 
 
-def upload_files(workers: pd.DataFrame, dues: Dues) -> tuple[dict[str, str], list[str]]:
-    """The files by name, and any warnings."""
-    paid = workers.assign(new=dues.per_worker.astype(int), before=dues.labels_before.astype(int))
-    paid = paid[paid["pay"] > 0]
-    files, warnings = {"prolific_bonuses.csv": _upload(paid[["worker", "pay"]], "pay", header=False)}, []
-    if dues.crowd.assignments:
-        has_one = paid["worker"].isin(dues.crowd.assignments)
-        files["mturk_bonuses.csv"] = _upload(_for_mturk(paid[has_one], dues), "BonusAmount", header=True)
-        if len(lacking := paid[~has_one]):
-            warnings.append(
-                f"mturk_bonuses.csv leaves out {lacking['pay'].sum():,.2f} for workers with no "
-                f"AssignmentId: {named(lacking)}."
-            )
-    odd = paid.loc[[needs_guard(worker) for worker in paid["worker"].tolist()]]
-    exact = odd["worker"].map(_for_platform) == odd["worker"]
-    if exact.any():
-        warnings.append(
-            "Upload the bonus file as it is, without saving it from a spreadsheet, which would take these ids for "
-            f"formulas: {named(odd[exact])}. In the other tables they have a ' in front."
+def payees_of(new_labels: NewLabels, scores: Floats, pay: Floats) -> list[Payee]:
+    worker_ids = new_labels.crowd.worker_ids.tolist()
+    return [
+        Payee(
+            worker=worker_ids[worker],
+            pay=float(pay[worker]),
+            score=float(scores[worker]),
+            new_labels=int(new_labels.per_worker[worker]),
+            labels_before=int(new_labels.labels_before[worker]),
         )
-    if not exact.all():
-        warnings.append(
-            "These ids are spreadsheet formulas, so they have a ' in front even in the bonus file, and no platform "
-            f"will know them: {named(odd[~exact])}. Pay them by hand, if they are real."
-        )
-    return files, warnings
+        for worker in np.flatnonzero(pay > 0)
+    ]
 
 
-def _for_mturk(paid: pd.DataFrame, dues: Dues) -> pd.DataFrame:
-    crowd, newest = dues.crowd, {}
-    if crowd.assignment_of is not None and dues.labels_before.any():
-        rows = dues.unpaid & (crowd.assignment_of != "")
-        ids = pd.Series(crowd.assignment_of[rows], crowd.worker_ids[crowd.labels.worker[rows]]).sort_values()
-        newest = ids[~ids.index.duplicated()].to_dict()
-    bonuses = []
-    for worker, pay, new, before, score in paid[["worker", "pay", "new", "before", "score"]].to_numpy().tolist():
-        assignment = newest.get(worker, crowd.assignments[worker].payable)
-        # MTurk refuses a token that it has just seen. So it leaves out the amount, and changes only with the ledger.
-        occasion = f"{assignment}\n{before}" if before else crowd.assignments[worker].first
-        token = hashlib.sha256(f"{worker}\n{occasion}".encode()).hexdigest()[:32]
-        bonuses.append((worker, assignment, pay, f"Quality bonus for {new} answers (score {score:.3f})", token))
-    return pd.DataFrame(bonuses, columns=["WorkerId", "AssignmentId", "BonusAmount", "Reason", "UniqueRequestToken"])
+def upload_files(payees: list[Payee], new_labels: NewLabels) -> dict[str, str]:
+    """The text of each platform's file, by its name."""
+    for_prolific = pd.DataFrame([(payee.worker, payee.pay) for payee in payees], columns=["worker", "pay"])
+    files = {"prolific_bonuses.csv": _as_text(for_prolific, money_column="pay", header=False)}
+    if new_labels.crowd.assignments:
+        for_mturk = pd.DataFrame(_mturk_rows(payees, new_labels), columns=_MTurkRow._fields)
+        files["mturk_bonuses.csv"] = _as_text(for_mturk, money_column="BonusAmount", header=True)
+    return files
 
 
-def _upload(table: pd.DataFrame, money: str, header: bool) -> str:
-    table = table.assign(**{name: table[name].map(_for_platform) for name in table if name != money})
-    table.attrs["money"] = [money]
+def _mturk_rows(payees: list[Payee], new_labels: NewLabels) -> list[_MTurkRow]:
+    """MTurk ties each bonus to one of the worker's assignments, so a worker with none gets no row."""
+    assignments = new_labels.crowd.assignments
+    new_assignments = _first_new_assignments(new_labels)
+    rows = []
+    for payee in payees:
+        if payee.worker not in assignments:
+            continue
+        assignment = new_assignments.get(payee.worker, assignments[payee.worker].payable)
+        # MTurk refuses a token that it has just seen, which stops a second payment for the same work. So the token
+        # ignores the amount and any rejections, and changes only once the ledger has recorded a payment.
+        if payee.labels_before:
+            occasion = f"{assignment}\n{payee.labels_before}"
+        else:
+            occasion = assignments[payee.worker].first
+        token = hashlib.sha256(f"{payee.worker}\n{occasion}".encode()).hexdigest()[:_TOKEN_LENGTH]
+        reason = f"Quality bonus for {payee.new_labels} answers (score {payee.score:.3f})"
+        rows.append(_MTurkRow(payee.worker, assignment, payee.pay, reason, token))
+    return rows
+
+
+def _first_new_assignments(new_labels: NewLabels) -> dict[str, str]:
+    """Once a ledger has paid for some work, a bonus names new work: each worker's lowest new assignment id."""
+    crowd = new_labels.crowd
+    if crowd.assignment_of is None or not new_labels.labels_before.any():
+        return {}
+    usable = new_labels.is_new & (crowd.assignment_of != "")
+    workers = crowd.worker_ids[crowd.labels.worker[usable]]
+    in_order = pd.Series(crowd.assignment_of[usable], index=workers).sort_values()
+    first_of_each_worker = in_order[~in_order.index.duplicated()]
+    return dict(first_of_each_worker.to_dict())
+
+
+def _as_text(table: pd.DataFrame, money_column: str, header: bool) -> str:
+    text_columns = {name: table[name].map(_for_platform) for name in table if name != money_column}
+    table = table.assign(**text_columns)
+    table.attrs["money"] = [money_column]
     return to_csv(table, header, guard=False)
 
 
 def _for_platform(text: str) -> str:
-    return f"'{text}" if needs_guard(text) and not _HARMLESS.fullmatch(text) else text
+    """A platform needs its ids exactly, so only one that a spreadsheet could run gets a ' in front."""
+    if _could_run(text):
+        return f"'{text}"
+    return text
+
+
+def _could_run(text: str) -> bool:
+    return needs_guard(text) and not _HARMLESS_FORMULA.fullmatch(text)
+
+
+def upload_warnings(payees: list[Payee], crowd: Crowd) -> list[str]:
+    return _warn_of_missing_assignments(payees, crowd) + _warn_of_formulas(payees)
+
+
+def _warn_of_missing_assignments(payees: list[Payee], crowd: Crowd) -> list[str]:
+    if not crowd.assignments:
+        return []
+    left_out = [payee for payee in payees if payee.worker not in crowd.assignments]
+    if not left_out:
+        return []
+    amount = sum(payee.pay for payee in left_out)
+    workers = [payee.worker for payee in left_out]
+    return [f"mturk_bonuses.csv leaves out {amount:,.2f} for workers with no AssignmentId: {named(workers)}."]
+
+
+def _warn_of_formulas(payees: list[Payee]) -> list[str]:
+    like_formulas = [payee.worker for payee in payees if needs_guard(payee.worker)]
+    harmless = [worker for worker in like_formulas if not _could_run(worker)]
+    runnable = [worker for worker in like_formulas if _could_run(worker)]
+    warnings = []
+    if harmless:
+        warnings.append(
+            "Upload the bonus file as it is, without saving it from a spreadsheet, which would take these ids for "
+            f"formulas: {named(harmless)}. In the other tables they have a ' in front."
+        )
+    if runnable:
+        warnings.append(
+            "These ids are spreadsheet formulas, so they have a ' in front even in the bonus file, and no platform "
+            f"will know them: {named(runnable)}. Pay them by hand, if they are real."
+        )
+    return warnings

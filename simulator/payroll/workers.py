@@ -1,83 +1,84 @@
-"""Each real worker's score, with its interval and what a constant answer would have earned."""
+"""Two aids to reading a worker's score: its interval, and what a constant answer would have scored instead."""
+
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from simulator.arrays import Floats, Ints, ratio
 from simulator.equilibrium.intervals import wilson
-from simulator.mechanism.contract import Settlement
 from simulator.mechanism.scorer import LabelScorer, WorkerScorer
 from simulator.payroll.scoring import Scoring
-from simulator.tables.crowd.reading import Crowd
 
-_RESAMPLES = 200
+_RESAMPLES = 200  # a judgement between time and noise: it leaves five draws beyond each end of a 95% interval
 
 
-def worker_table(scoring: Scoring, confidence: float, rng: np.random.Generator) -> pd.DataFrame:
-    crowd, assessment, contract, settled = scoring.crowd, scoring.assessment, scoring.contract, scoring.settled
-    scorer, reports, own = assessment.scorer, crowd.labels.value, scoring.own
+@dataclass(frozen=True)
+class ScoreIntervals:
+    """How far each worker's own luck could have moved their score [W]. The ends are NaN for too few labels."""
+
+    low: Floats
+    high: Floats
+
+
+def constant_scores(scoring: Scoring) -> Floats:
+    """The score [K, W] that each worker would have had by giving class k on every task."""
+    labels = scoring.crowd.labels
+    scorer = scoring.of_counted_labels.scorer
+    scores = [scorer.scores(np.full(len(labels.value), answer)) for answer in range(labels.classes)]
+    return scoring.rule.contract.counted(np.array(scores))
+
+
+def score_intervals(scoring: Scoring, confidence: float, rng: np.random.Generator) -> ScoreIntervals:
+    scorer = scoring.of_counted_labels.scorer
     if isinstance(scorer, LabelScorer):
-        low, high = _binomial_interval(scorer, own, confidence)
+        low, high = _binomial_interval(scorer, scoring.raw_scores, confidence)
     else:
-        low, high = _resampled_interval(scorer, reports, own, confidence, rng)
-    constants = {
-        column: contract.counted(scorer.scores(np.full(len(reports), answer)))
-        for column, answer in _constant_columns(crowd).items()
-    }
-    columns = {
-        "worker": crowd.worker_ids,
-        "labels": crowd.labels.per_worker.astype(int),
-        "score": settled.score,
-        "pay": np.nan,
-        "score_low": np.where(settled.few, np.nan, contract.counted(low)),
-        "score_high": np.where(settled.few, np.nan, contract.counted(high)),
-        **constants,
-        "lowest": settled.lowest,
-        "scorable": assessment.scorable.astype(int),
-        "few_labels": settled.few,
-        "fallback": assessment.fell_back,
-    }
-    return pd.DataFrame(columns)
+        low, high = _resampled_interval(scorer, scoring.crowd.labels.value, confidence, rng)
+
+    # Smoothing or rounding can leave the score itself just outside the interval.
+    low = scoring.rule.contract.counted(np.minimum(low, scoring.raw_scores))
+    high = scoring.rule.contract.counted(np.maximum(high, scoring.raw_scores))
+    too_few = scoring.settlement.few
+    return ScoreIntervals(np.where(too_few, np.nan, low), np.where(too_few, np.nan, high))
 
 
-def _constant_columns(crowd: Crowd) -> dict[str, int]:
-    if crowd.labels.classes == 2:
-        return {"always_positive": 1, "always_negative": 0}
-    return {f"always_{name}": answer for answer, name in enumerate(crowd.classes.names)}
+def _binomial_interval(scorer: LabelScorer, scores: Floats, confidence: float) -> tuple[Floats, Floats]:
+    """The interval [W] for a score that is a mean over labels.
 
+    Each label earns between its worst price and its best, and the gap is its stake. So a score is
+    worst + stake × the share of the stakes that was won. Wilson's interval for that share stays wide for a worker
+    who matched five times out of five. Unequal stakes make n labels count as only n × mean(stake)² / mean(stake²).
+    """
+    worst_price = scorer.by_report.min(axis=1)
+    stake = scorer.by_report.max(axis=1) - worst_price
+    worst_score = scorer.mean_by_worker(worst_price)
+    mean_stake = scorer.mean_by_worker(stake)
 
-def best_constant(workers: pd.DataFrame) -> pd.Series:
-    return workers.filter(regex="^always_").max(axis=1)
-
-
-def crowd_means(workers: pd.DataFrame, settled: Settlement) -> dict[str, float]:
-    typical = workers[settled.typical]
-    return {"mean_score": typical["score"].mean(), "constant_score": typical.filter(regex="^always_").mean().max()}
-
-
-def _binomial_interval(scorer: LabelScorer, score: Floats, confidence: float) -> tuple[Floats, Floats]:
-    """Each label earns between its best price and its worst. Wilson's interval for how often it is the
-    best stays wide for a worker who matched five times out of five."""
-    facts, least = scorer.facts, scorer.by_report.min(axis=1)
-    stake = scorer.by_report.max(axis=1) - least
-    worst, span = scorer.mean_by_worker(least), scorer.mean_by_worker(stake)
-    # Unequal stakes make the labels count as fewer.
-    trials = np.maximum(facts.per_worker * ratio(span**2, scorer.mean_by_worker(stake**2)), 1e-9)
-    low, high = wilson(np.clip(ratio(score - worst, span), 0, 1), trials, confidence)
-    return np.minimum(worst + span * low, score), np.maximum(worst + span * high, score)
+    share_won = np.clip(ratio(scores - worst_score, mean_stake), 0, 1)
+    evenness = ratio(mean_stake**2, scorer.mean_by_worker(stake**2))
+    trials = np.maximum(scorer.facts.per_worker * evenness, 1e-9)
+    low, high = wilson(share_won, trials, confidence)
+    return worst_score + mean_stake * low, worst_score + mean_stake * high
 
 
 def _resampled_interval(
-    scorer: WorkerScorer, reports: Ints, score: Floats, confidence: float, rng: np.random.Generator
+    scorer: WorkerScorer, reports: Ints, confidence: float, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Percentiles of the score over labels redrawn from the worker's own joint counts, lightly smoothed."""
+    """A bootstrap interval [W] for a score that depends on how a worker's reports and references fall together.
+
+    Each half of a worker's labels is drawn afresh from its own joint counts. One more label, spread over all the
+    cells, keeps a perfect record from looking certain.
+    """
     classes = scorer.facts.classes
-    counts = scorer.counts(reports).reshape(-1, 2, classes**2)
-    sizes, smoothed = counts.sum(axis=2).round().astype(int), counts + 1 / classes**2
+    cells = classes**2
+    counts = scorer.counts(reports).reshape(-1, 2, cells)
+    labels_in_half = counts.sum(axis=2).round().astype(int)
+    smoothed = counts + 1 / cells
     chances = smoothed / smoothed.sum(axis=2, keepdims=True)
-    drawn = [
-        scorer.scores_of(rng.multinomial(sizes, chances).reshape(-1, 2, classes, classes).astype(float))
-        for _ in range(_RESAMPLES)
-    ]
-    low, high = np.quantile(drawn, [0.5 - confidence / 2, 0.5 + confidence / 2], axis=0)
-    return np.minimum(low, score), np.maximum(high, score)
+
+    scores = []
+    for _ in range(_RESAMPLES):
+        redrawn = rng.multinomial(labels_in_half, chances).reshape(-1, 2, classes, classes)
+        scores.append(scorer.scores_of(redrawn.astype(float)))
+    low, high = np.quantile(scores, [0.5 - confidence / 2, 0.5 + confidence / 2], axis=0)
+    return low, high

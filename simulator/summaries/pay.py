@@ -1,0 +1,39 @@
+"""The summary of `pay`. The scores, the money and the answers each have their part in a file beside this one."""
+
+from typing import NotRequired, TypedDict
+
+from simulator.summaries.common import Summary
+from simulator.summaries.pay_answers import AnswersPart
+from simulator.summaries.pay_money import AuditCounts, MoneyPart
+from simulator.summaries.pay_scores import PriorPart, ScoresPart
+
+
+class CrowdPart(TypedDict):
+    """What was read from the files."""
+
+    positive: str | None  # the name of the positive class; None beyond two classes
+    classes: NotRequired[list[str]]
+    class_counts: NotRequired[dict[str, int]]  # how many labels each class has
+    counts: dict[str, int]  # of labels, tasks, workers, features and gold
+    platform: NotRequired[str | None]  # where the workers are to be paid; None if the files do not show it
+    labels_digest: NotRequired[str]  # tells one batch of labels from another
+    dropped: dict[str, int]  # how many answers were left out, by the reason
+    notes: list[str]
+
+
+class EveryRun(Summary, CrowdPart, PriorPart):
+    """The keys that are there whether or not anyone could be scored."""
+
+
+class AuditDrawSummary(EveryRun):
+    """A run that only drew tasks for an audit. Its one table is audit.csv."""
+
+    money: None
+    withheld: bool  # whether money was asked for
+    audit: AuditCounts
+
+
+class PaySummary(EveryRun, AnswersPart, ScoresPart, MoneyPart):
+    """A run that scored the workers."""
+
+    audit: NotRequired[AuditCounts]  # only under a rule that audits

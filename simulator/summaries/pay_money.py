@@ -1,0 +1,47 @@
+"""What the summary of `pay` says about the money, the ledger and an audit."""
+
+from typing import NotRequired, TypedDict
+
+
+class MoneyTotals(TypedDict):
+    bonus: float  # for each label and unit of score
+    budget: float | None
+    fee: float  # the platform's, as a share of each payment
+    total_cents: int  # what the workers get, without fees
+    fee_cents: int
+
+
+class HourlyFigures(TypedDict):
+    """Pay per hour, over the workers who have times."""
+
+    median: float
+    least: float
+    wage: float | None
+    below_wage: int  # how many workers get less than the wage
+    fixed_pay: float  # the mean for a label, which the rates include
+
+
+class LastRun(TypedDict):
+    run: int
+    folder: str  # empty if the ledger recorded none
+
+
+class LedgerState(TypedDict):
+    file: str
+    run: int | None  # this run's number; None if it recorded nothing
+    new_labels: int
+    last: LastRun | None  # the latest earlier run that paid for any of these labels
+
+
+class AuditCounts(TypedDict):
+    drawn: int
+    waiting: int  # how many of the drawn tasks have no gold yet
+    unused_gold: int  # how many gold tasks were not drawn, and so have no part in pay
+
+
+class MoneyPart(TypedDict):
+    money: MoneyTotals | None  # None if it was withheld, or none was asked for
+    withheld: bool
+    pay_per_hour: NotRequired[HourlyFigures | None]
+    ledger: NotRequired[LedgerState]  # only for a run with a ledger
+    ledger_receipt: NotRequired[str]  # shows the ledger that this folder was saved
