@@ -32,7 +32,7 @@ def corrected_shares(labels: Labels, folds: Folds, orientation: Orientation, gol
     """
     label_shares = _label_shares(labels, folds)[:, None]  # [F, 1, K]
     counts = _confusion_counts(labels, folds, orientation, gold)
-    inverse = np.linalg.pinv(_smoothed_confusion(counts), rcond=_WEAKEST_DIRECTION)
+    inverse = np.linalg.pinv(_smoothed_confusion(counts), rcond=_WEAKEST_DIRECTION).astype(float)
     prior = shares_of(bounded((label_shares @ inverse)[:, 0]))
 
     cautious_confusion = shares_of(counts + _IMAGINED_LABELS / labels.classes)
@@ -65,7 +65,7 @@ def _variance_of_one_label(chances: Floats, inverse: Floats) -> Floats:
 
 
 def _confusion_counts(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> Floats:
-    """Counts [F, truth, label] outside each fold: those seen on gold, plus what the triples are worth in such counts."""
+    """Counts [F, truth, label] outside each fold: those seen on gold, plus those that the triples are worth."""
     task_size = labels.per_task[labels.task]
     weight = 1 / (1 + (task_size - 1) / _MOST_LABELS_A_TASK)
     truth = gold.by_task(labels.tasks)[labels.task]

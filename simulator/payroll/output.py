@@ -11,7 +11,8 @@ from simulator.payroll.payment import MONEY_COLUMNS, payment_columns, payment_su
 from simulator.payroll.quality import quality_columns, quality_summary
 from simulator.payroll.rerun import Rerun
 from simulator.payroll.run import AwaitingAudit, PayRun, ScoredRun
-from simulator.payroll.scores import prior_summary, scores_columns, scores_summary, scores_tables
+from simulator.payroll.scores import prior_summary, prior_tables, scores_columns, scores_summary
+from simulator.payroll.scoring import references_table
 from simulator.payroll.statements import statements
 from simulator.payroll.uploads import platform_of
 from simulator.store.result import Result, new_result
@@ -44,13 +45,17 @@ def _scored_result(run: ScoredRun, rerun: Rerun) -> Result:
         **prior_summary(run.rule.prior),
         **quality_summary(run.quality),
         **scores_summary(run.scores),
-        **payment_summary(run.payment),
+        **payment_summary(run.payment, run.audit),
         **rerun.summary,
         "warnings": _warnings(run),
     }
-    tables = {"payments": _payments_table(run)} | scores_tables(run.scores) | run.quality.tables
+    tables = {
+        "payments": _payments_table(run),
+        "references": references_table(run.scores.scoring),
+        **run.quality.tables,
+        **prior_tables(run.rule.prior, run.crowd.classes.names),
+    }
     if run.audit is not None:
-        summary["audit"] = audit_summary(run.audit)
         tables["audit"] = audit_table(run.audit)
 
     texts = rerun.texts | payment_texts(run.payment)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Floats
+from simulator.payroll.audit import Audit, audit_summary
 from simulator.payroll.hours import HourlyPay, hourly_columns, hourly_pay, hourly_summary
 from simulator.payroll.ledger import Ledger
 from simulator.payroll.money import Bonuses, MoneyOptions, bonuses_for
@@ -56,7 +57,7 @@ def _fixed_pay(scoring: Scoring, options: MoneyOptions) -> Floats:
     return np.maximum(scoring.rule.contract.pay(lowest), 0)
 
 
-def payment_summary(payment: Payment) -> MoneyPart:
+def payment_summary(payment: Payment, audit: Audit | None) -> MoneyPart:
     summary: MoneyPart = {
         "money": _totals(payment),
         "withheld": payment.withheld,
@@ -64,6 +65,8 @@ def payment_summary(payment: Payment) -> MoneyPart:
     }
     if payment.ledger is not None:
         summary["ledger"] = _ledger_state(payment.ledger, payment.new_labels)
+    if audit is not None:
+        summary["audit"] = audit_summary(audit)
     return summary
 
 

@@ -7,7 +7,6 @@ from simulator.payroll.money import MoneyOptions
 from simulator.payroll.rule import RuleOptions
 from simulator.payroll.run import PayRun
 from simulator.scenario import plugins
-from simulator.scenario.yaml_text import dump
 from simulator.spelling import command_line
 from simulator.summaries.common import Summary
 from simulator.tables.options import CrowdOptions, Files
@@ -36,17 +35,16 @@ def rerun_of(
         **rule_options.for_rerun(),
         **money_options.for_rerun(),
         "ledger": None if ledger is None else ledger.path,
-        "plugin": plugins.loaded(),
+        "plugin": plugins.loaded_paths(),
     }
     obstacle = _why_not_rerunnable(run, crowd_options.rerunnable(labels), ledger)
     summary: Summary = {
         "rerunnable": obstacle is None,
         "not_rerunnable": obstacle,
         "rerun": command_line("pay", arguments, options),
-        "settings": rule_options.settings.model_dump(include={"seed", "mechanism"}),
+        "settings": rule_options.scenario.settings.model_dump(include={"seed", "mechanism"}),
     }
-    scenario = dump({"name": run.crowd.name} | rule_options.written)
-    return Rerun(summary, {_SCENARIO_FILE: scenario})
+    return Rerun(summary, {_SCENARIO_FILE: rule_options.scenario.to_yaml(run.crowd.name)})
 
 
 def _why_not_rerunnable(run: PayRun, came_from_files: bool, ledger: Ledger | None) -> str | None:

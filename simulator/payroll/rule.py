@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,12 +15,10 @@ from simulator.mechanism.folds import Folds
 from simulator.payroll.folds import folds_by_tasks
 from simulator.payroll.prior import Prior, estimated_prior
 from simulator.scenario.building import contract_from, mechanism_from
-from simulator.scenario.consistency import check_choices
-from simulator.scenario.draft import Overrides, read_overrides
-from simulator.scenario.scenario import ScenarioSource, read_draft
-from simulator.scenario.schema import Settings
+from simulator.scenario.for_pay import PayScenario, load_for_pay
+from simulator.scenario.overrides import Overrides
+from simulator.scenario.scenario import ScenarioSource
 from simulator.scenario.sources import shares_from
-from simulator.scenario.validation import validate
 from simulator.scenario.values import LEAST_PRIOR, ROUNDED
 from simulator.spelling import option
 from simulator.tables.crowd.reading import Crowd
@@ -31,15 +28,13 @@ GivenPrior = float | Sequence[float]  # the share of positive tasks, or a share 
 
 DEFAULT_RULE = {"mechanism": {"preset": "blend"}}
 _DEFAULT_CONTRACT = Contract(min_labels=limits.MIN_LABELS, few_labels="mean")
-_SECTIONS_USED = ("seed", "mechanism", "presets", "equilibrium")  # the last gives the intervals' confidence
 
 
 @dataclass(frozen=True)
 class RuleOptions:
     """What the user said about the rule. `prior` and `min_labels` take the place of the scenario's."""
 
-    settings: Settings
-    written: dict[str, Any]  # the scenario's sections that bear on pay, as raw YAML data, to be saved for a rerun
+    scenario: PayScenario
     prior: GivenPrior | None
     min_labels: int | None
 
@@ -68,16 +63,8 @@ def read_rule_options(
     """Check everything about the rule that needs no labels, so that a slip is refused before large files are read."""
     check_prior(prior)
     require(min_labels is None or min_labels >= 1, f"{option('min_labels')} must be 1 or more, not {min_labels}.")
-    # Real labels take the place of the scenario's world, so that is never built.
-    draft = read_draft(DEFAULT_RULE if scenario is None else scenario).changed(read_overrides(overrides))
-    settings = validate(draft)
-    check_choices(draft, settings.mechanism)
-    if settings.mechanism.correction == "oracle":
-        raise draft.refuse("mechanism.correction", "real workers' true rates are unknown. Use estimated.")
-    if mechanism_from(settings.mechanism, None).reference.audits and not settings.mechanism.gold:
-        raise draft.refuse("mechanism.gold", "an audit needs a number of tasks to draw. Set it above 0, such as 40.")
-    written = {section: draft.data[section] for section in _SECTIONS_USED if section in draft.data}
-    return RuleOptions(settings, written, prior, min_labels)
+    source = DEFAULT_RULE if scenario is None else scenario
+    return RuleOptions(load_for_pay(source, overrides), prior, min_labels)
 
 
 def check_prior(prior: GivenPrior | None) -> None:
@@ -104,7 +91,7 @@ def given_prior(prior: GivenPrior, names: Sequence[str]) -> Floats:
 
 
 def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
-    chosen = options.settings.mechanism
+    chosen = options.scenario.settings.mechanism
     folds = folds_by_tasks(crowd.labels, chosen.folds)
     mechanism = replace(mechanism_from(chosen, None), folds=folds.count)
     _check_crowd_suits(mechanism, chosen.preset, crowd)
@@ -122,12 +109,12 @@ def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
 def _prior_for(crowd: Crowd, options: RuleOptions, mechanism: Mechanism, folds: Folds, gold: Gold) -> Prior:
     """The user's prior, or else the scenario's, or else an estimate."""
     given = options.prior
-    in_scenario = options.settings.mechanism.prior
+    in_scenario = options.scenario.settings.mechanism.prior
     if given is None and isinstance(in_scenario, float | list):
         given = in_scenario
 
     if given is None:
-        confidence = options.settings.equilibrium.confidence
+        confidence = options.scenario.settings.equilibrium.confidence
         return estimated_prior(folds, crowd.classes.names, crowd.labels, gold, mechanism.orientation, confidence)
     shares = given_prior(given, crowd.classes.names)
     return Prior("given", shares, estimate_from_all(crowd.labels, shares, mechanism.orientation, gold))

@@ -41,7 +41,7 @@ PayRun = AwaitingAudit | ScoredRun
 
 
 def run_payroll(crowd: Crowd, rule_options: RuleOptions, money_options: MoneyOptions, ledger: Ledger | None) -> PayRun:
-    settings = rule_options.settings
+    settings = rule_options.scenario.settings
     rule = rule_for(crowd, rule_options)
     new_labels = find_new_labels(crowd, ledger)
     # The answers are found before the scores, so that their memory is free again when the scores need it.

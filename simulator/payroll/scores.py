@@ -1,5 +1,6 @@
 """The workers' scores with the checks on them, and what a result says of the scores and the prior."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from simulator.arrays import Floats
 from simulator.payroll.cautions import cautions
 from simulator.payroll.doubts import doubts
 from simulator.payroll.prior import Prior
-from simulator.payroll.scoring import Scoring, references_table
+from simulator.payroll.scoring import Scoring
 from simulator.payroll.workers import ScoreIntervals, constant_scores, score_intervals
 from simulator.store.frames import confusion_table
 from simulator.summaries.pay_scores import PriorPart, ScoresPart, Shares
@@ -111,11 +112,8 @@ def _constant_columns(scores: CheckedScores) -> dict[str, ArrayLike]:
     return {f"always_{name}": column for name, column in zip(names, scores.constant_scores, strict=True)}
 
 
-def scores_tables(scores: CheckedScores) -> dict[str, pd.DataFrame]:
-    tables = {"references": references_table(scores.scoring)}
-    prior = scores.scoring.rule.prior
-    names = scores.scoring.crowd.classes.names
-    # The confusion of two classes is two numbers, which the summary holds.
-    if prior.labels_are_informative and len(names) > 2:
-        tables["confusion"] = confusion_table(prior.confusion, names)
-    return tables
+def prior_tables(prior: Prior, class_names: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """confusion.csv, beyond two classes. The confusion of two classes is two numbers, which the summary holds."""
+    if len(class_names) == 2 or not prior.labels_are_informative:
+        return {}
+    return {"confusion": confusion_table(prior.confusion, class_names)}

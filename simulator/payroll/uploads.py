@@ -82,16 +82,19 @@ def _mturk_rows(payees: list[Payee], new_labels: NewLabels) -> list[_MTurkRow]:
         if payee.worker not in assignments:
             continue
         assignment = new_assignments.get(payee.worker, assignments[payee.worker].payable)
-        # MTurk refuses a token that it has just seen, which stops a second payment for the same work. So the token
-        # ignores the amount and any rejections, and changes only once the ledger has recorded a payment.
-        if payee.labels_before:
-            occasion = f"{assignment}\n{payee.labels_before}"
-        else:
-            occasion = assignments[payee.worker].first
-        token = hashlib.sha256(f"{payee.worker}\n{occasion}".encode()).hexdigest()[:_TOKEN_LENGTH]
+        token = _token(payee, assignment, assignments[payee.worker].first)
         reason = f"Quality bonus for {payee.new_labels} answers (score {payee.score:.3f})"
         rows.append(_MTurkRow(payee.worker, assignment, payee.pay, reason, token))
     return rows
+
+
+def _token(payee: Payee, assignment: str, first_assignment: str) -> str:
+    """MTurk refuses a token that it has just seen, which stops a second payment for the same work.
+
+    So the token ignores the amount and any rejections, and changes only once the ledger has recorded a payment.
+    """
+    occasion = f"{assignment}\n{payee.labels_before}" if payee.labels_before else first_assignment
+    return hashlib.sha256(f"{payee.worker}\n{occasion}".encode()).hexdigest()[:_TOKEN_LENGTH]
 
 
 def _first_new_assignments(new_labels: NewLabels) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The simulator's own mechanism, applied to real labels."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any
 
 from simulator.parallel import on_one_thread
 from simulator.payroll.ledger import LedgerSource, using_ledger
@@ -10,11 +10,11 @@ from simulator.payroll.output import pay_result
 from simulator.payroll.rerun import rerun_of
 from simulator.payroll.rule import read_rule_options
 from simulator.payroll.run import run_payroll
-from simulator.scenario.draft import Overrides
+from simulator.scenario.overrides import Overrides
 from simulator.scenario.scenario import ScenarioSource
 from simulator.store.result import Result
 from simulator.tables.crowd.reading import read_crowd
-from simulator.tables.options import CrowdKeywords, CrowdOptions, Files
+from simulator.tables.options import CrowdOptions, Files
 
 
 def pay(
@@ -31,7 +31,7 @@ def pay(
     fixed_pay: float | None = None,
     scenario: ScenarioSource | None = None,
     overrides: Overrides | None = None,
-    **reading: Unpack[CrowdKeywords],
+    **reading: Any,
 ) -> Result:
     """Score real workers, work out their bonuses, and give each task's best answer.
 

@@ -35,5 +35,3 @@ class AuditDrawSummary(EveryRun):
 
 class PaySummary(EveryRun, AnswersPart, ScoresPart, MoneyPart):
     """A run that scored the workers."""
-
-    audit: NotRequired[AuditCounts]  # only under a rule that audits

@@ -43,5 +43,6 @@ class MoneyPart(TypedDict):
     money: MoneyTotals | None  # None if it was withheld, or none was asked for
     withheld: bool
     pay_per_hour: NotRequired[HourlyFigures | None]
+    audit: NotRequired[AuditCounts]  # only under a rule that audits
     ledger: NotRequired[LedgerState]  # only for a run with a ledger
     ledger_receipt: NotRequired[str]  # shows the ledger that this folder was saved

@@ -109,7 +109,7 @@ def test_the_prior_comes_from_triples_then_gold_or_is_asked_for():
     found = simulator.pay(write_batch(one_batch(small({"tasks.count": 8000, "assignment.copies": 3})))).summary
     assert [found[key] for key in ("prior", "p_plus", "p_minus")] == pytest.approx([0.6, 0.2, 0.1], abs=0.03)
     labels = write_batch(one_batch(small()))
-    with pytest.raises(simulator.InputError, match="--prior"):
+    with pytest.raises(simulator.InputError, match="`prior`"):
         simulator.pay(labels)
     Path("gold.csv").write_text("task,label\nt00000,1\nt00001,0\nt00002,0\nt00003,0\n")
     assert simulator.pay(labels, gold="gold.csv").summary["prior"] == 0.25
@@ -287,7 +287,7 @@ def test_pay_per_hour_counts_fixed_pay_and_names_those_below_the_wage():
     assert warned(result, "no times")[0].endswith(": w05.")
     by_scenario = simulator.pay(labels, bonus=0.02, overrides={"mechanism.base": 0.05})
     assert by_scenario.tables["payments"].equals(result.tables["payments"])
-    assert warned(simulator.pay(labels.drop(columns="seconds"), bonus=0.02, wage=9), "--wage was not checked")
+    assert warned(simulator.pay(labels.drop(columns="seconds"), bonus=0.02, wage=9), "`wage` was not checked")
 
 
 def test_a_statement_shows_the_sum_and_where_the_worker_differed():

@@ -32,7 +32,7 @@ def test_beyond_model_pays_for_the_truth_and_nothing_for_the_model_or_worse():
     assert out.payments.loc[list(known), "pay"].tolist() == [300, 0, 0]
     assert "model's errors" not in warnings_of(out)
     assert "few of the model's errors" in warnings_of(beyond(LABELS, 20))
-    assert "no --model-answers" in warnings_of(beyond(LABELS, 300, model_answers=None))
+    assert "no `model_answers`" in warnings_of(beyond(LABELS, 300, model_answers=None))
 
 
 def test_copiers_are_flagged_and_paid_all_the_same():
