@@ -1,142 +1,184 @@
-"""How often `pay`'s answers would be right in a scenario, if everyone who is free to choose made an effort."""
+"""How often `pay`'s best answers would be right in a scenario, if everyone who is free to choose made an effort."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import ceil, sqrt
+from math import ceil, hypot, sqrt
 from statistics import NormalDist
 
 import numpy as np
 
 from simulator.answers.dawid_skene import infer
 from simulator.arrays import Bools, Floats
-from simulator.equilibrium.intervals import critical_value, standard_error
-from simulator.market import open_market
+from simulator.equilibrium.intervals import critical_value, standard_error, wilson
 from simulator.market.game import Game
-from simulator.market.job import Job
 from simulator.mechanism.train import held_out
+from simulator.planning.batches import typical_batches
 from simulator.scenario.scenario import Scenario
-from simulator.world.labels import Labels
+from simulator.spelling import option
 from simulator.world.randomness import Purpose, stream
 from simulator.world.tasks import GaussianTasks
 
-_TASKS = 20_000  # simulated for one figure; fewer where each batch trains a machine
-_BATCHES = (6, 40)
-_LARGE = 10_000  # tasks in a batch, past which answers hardly improve
-_DEALS = 8  # looked at for each batch that is kept, where loads are uneven
-_SETTLING_GOLD = 200
+# These sizes are judgements, which balance the noise in a forecast against the time that it takes.
+_TASKS_PER_FORECAST = 20_000  # independent answers on this many tasks have a standard error under 0.4 points
+_FEWEST_BATCHES = 6  # the interval comes from the spread between batches, so it needs several
+_MOST_BATCHES = 40
+_LARGE_BATCH = 10_000  # tasks, past which the answers hardly improve
+_TASKS_PER_FEATURE = 100  # a machine with many features goes on improving for longer
+_FEWEST_WORKERS = 200  # are kept when a crowd is scaled down, so that rounding hardly changes its mix of groups
+
+# The advice to a user with little gold. At a typical accuracy, this much gold settles it to about five points.
+_ADVISED_GOLD = 200
+_TYPICAL_ACCURACY = 0.85
 
 
 @dataclass(frozen=True)
 class Accuracy:
+    """A share of tasks that are answered rightly.
+
+    The interval from `low` to `high` allows for the simulation's noise, and for how little gold stood behind a fit.
+    """
+
     value: float
-    low: float  # the interval allows for the simulation's noise, and for how little gold stood behind a fit
+    low: float
     high: float
-    simulated_low: float  # for that noise alone
+    simulated_low: float  # the lower bound that allows for the simulation's noise alone
 
 
 def answer_accuracy(scenario: Scenario, overlap: float | None = None, copies: int | None = None) -> Accuracy:
-    """Under the scenario's own assignment, or this one. Its mechanism matters only through the learner."""
-    game, own = scenario.game, scenario.game.world.redundancy
-    redundancy = replace(
-        own, overlap=own.overlap if overlap is None else overlap, copies=copies or own.copies, common=0
-    )
-    seen = _by_batch(_resized(replace(game, world=replace(game.world, redundancy=redundancy))))
-    noise = critical_value(game.precision.confidence, len(seen)) * standard_error(seen)
-    return _with_interval(scenario, float(np.clip(seen.mean(), 0, 1)), float(noise))
+    """Forecast the accuracy with this overlap and these copies, which default to the scenario's.
+
+    The scenario's mechanism matters only through its learner, which supplies a machine's opinion of each task.
+    """
+    game = scenario.game
+    redundancy = replace(game.world.redundancy, common=0)
+    if overlap is not None:
+        redundancy = replace(redundancy, overlap=overlap)
+    if copies is not None:
+        redundancy = replace(redundancy, copies=copies)
+    game = replace(game, world=replace(game.world, redundancy=redundancy))
+
+    by_batch = _accuracy_by_batch(_resized(game))
+    accuracy = float(np.clip(by_batch.mean(), 0, 1))
+    noise = float(critical_value(game.precision.confidence, len(by_batch)) * standard_error(by_batch))
+    return _with_interval(scenario, accuracy, noise)
 
 
 def ceiling(scenario: Scenario, measured: Iterable[Accuracy] = ()) -> Accuracy:
     """The share of tasks that do not mislead, which is what endless labels would get right.
 
-    A good machine can see through a few of the others, so any figure `measured` to be higher takes its place.
+    A good machine can see through a few of the others, so any accuracy `measured` to be higher takes its place.
     """
-    return max([_with_interval(scenario, _plain_share(scenario.game), 0.0), *measured], key=lambda found: found.value)
+    endless_labels = _with_interval(scenario, _share_not_misleading(scenario.game), noise=0.0)
+    return max([endless_labels, *measured], key=lambda accuracy: accuracy.value)
 
 
 def caveat(scenario: Scenario) -> str | None:
-    """What a reader must know of the accuracy in a scenario that imitates a real crowd."""
+    """What a reader must know of the accuracy, if the scenario imitates a real crowd."""
     gold = scenario.settings.tasks.fitted_on_gold
     if gold is None:
         return None
-    margin = _margin(scenario, _SETTLING_GOLD)
-    remedy = f"Give fit --gold for {_SETTLING_GOLD} tasks chosen at random, to settle it to about {margin} points."
-    if not gold:
+    if gold == 0:
         return (
             "This accuracy is an upper bound. The crowd was fitted without gold, so errors that workers share could "
-            f"not be seen, and those often cost 10 points or more. {remedy}"
+            f"not be seen, and those often cost 10 points or more. {_advice_on_gold(scenario)}"
         )
-    told = f"This accuracy rests on {gold:,} gold task{'s' * (gold != 1)}, and takes them to be typical of the rest."
-    return f"{told} {remedy}" if gold < _SETTLING_GOLD / 2 else told
+    tasks = "task" if gold == 1 else "tasks"
+    basis = f"This accuracy rests on {gold:,} gold {tasks}, and takes them to be typical of the rest."
+    if gold < _ADVISED_GOLD / 2:
+        return f"{basis} {_advice_on_gold(scenario)}"
+    return basis
 
 
-def typical_batches(game: Game, count: int) -> Iterator[tuple[Job, Labels]]:
-    """Under effort. With uneven loads, those in which good and poor workers give about their usual share of labels."""
-    world, skill = game.world, np.concatenate([np.full(g.count, np.diag(g.confusion).mean()) for g in game.groups])
-
-    def luck(number: int) -> float:
-        """A batch's loads are the same whatever its overlap, so its first labels show them."""
-        rng = stream(game.seed, Purpose.ASSIGNMENT, number)
-        first = replace(world.redundancy, overlap=0.0, copies=1).deal(world.tasks, len(skill), rng).worker
-        return float(abs(skill[first].mean() - skill.mean()))
-
-    uneven = world.redundancy.load_spread and np.ptp(skill)
-    with open_market(game) as market:
-        for number in sorted(range(_DEALS * count), key=luck)[:count] if uneven else range(count):
-            job = market.deal(number)
-            yield job, market.collect_labels(job)
-
-
-def _by_batch(game: Game) -> Floats:
-    source, mechanism = game.world.source, game.mechanism
-    learns = source.predictability > 0 if isinstance(source, GaussianTasks) else source.features > 0
-    count = int(np.clip(_TASKS / (game.world.classes if learns else 1) / game.world.tasks, *_BATCHES))
-    right, plain = [], []
-    for job, labels in typical_batches(game, count):
-        tasks, rng = job.tasks, stream(game.seed, Purpose.MECHANISM, *job.key)
-        machine = held_out(tasks.features, mechanism.learner, mechanism.l2, rng) if learns else None
-        right.append(infer(labels, machine).best == tasks.truth)
-        plain.append(tasks.truth == (tasks.truth if tasks.looks is None else tasks.looks[0]))
-    return _as_if_usual(np.array(right), np.array(plain), _plain_share(game))
-
-
-def _as_if_usual(right: Bools, plain: Bools, usual: float) -> Floats:
-    """Each batch's accuracy, less its luck in how many tasks misled. The arrays are [batches, T]."""
-    gap = right[plain].mean() - right[~plain].mean() if 0 < plain.mean() < 1 else 0.0
-    return np.asarray(right.mean(axis=1) - gap * (plain.mean(axis=1) - usual))
-
-
-def _plain_share(game: Game) -> float:
-    misleading = game.world.misleading
-    return 1.0 if misleading is None else float(game.world.source.prior @ np.diag(misleading))
+def has_features(game: Game) -> bool:
+    """Whether the tasks have features from which a machine could learn anything."""
+    source = game.world.source
+    if isinstance(source, GaussianTasks):
+        return source.predictability > 0
+    return source.features > 0
 
 
 def _resized(game: Game) -> Game:
-    """With no more tasks than matter, about the same loads, and enough workers for the copies."""
-    tasks = min(game.world.tasks, max(_LARGE, 100 * game.world.source.features))
-    scale = max(tasks / game.world.tasks, min(200 / game.worker_count, 1))
+    """The game with no more tasks than matter, about the same load on each worker, and enough workers for a task."""
+    enough_tasks = max(_LARGE_BATCH, _TASKS_PER_FEATURE * game.world.source.features)
+    tasks = min(game.world.tasks, enough_tasks)
+
+    least_scale = min(_FEWEST_WORKERS / game.worker_count, 1)
+    scale = max(tasks / game.world.tasks, least_scale)
+    # Each copy of a task needs a different worker, so a crowd that is too small for that is multiplied.
     scale *= ceil(game.world.redundancy.copies / (scale * game.worker_count))
+
     groups = tuple(replace(group, count=ceil(scale * group.count)) for group in game.groups)
     return replace(game, world=replace(game.world, tasks=tasks), groups=groups)
 
 
-def _with_interval(scenario: Scenario, value: float, noise: float) -> Accuracy:
-    """A fit's figure is as sure as if measured on its gold (Wilson's interval). With none, only guessing is sure."""
-    gold, below, above = scenario.settings.tasks.fitted_on_gold, 0.0, 0.0
-    if gold == 0:
-        below = max(value - 1 / scenario.game.world.classes, 0)
-    elif gold:
-        added = _normal_quantile(scenario) ** 2
-        centre = (value * gold + added / 2) / (gold + added)
-        half = sqrt(added * (value * (1 - value) * gold + added / 4)) / (gold + added)
-        below, above = value - centre + half, centre + half - value
-    low, high = np.clip([value - np.hypot(below, noise), value + np.hypot(above, noise)], 0, 1).tolist()
-    return Accuracy(value, low, high, max(value - noise, 0))
+def _accuracy_by_batch(game: Game) -> Floats:
+    """Simulate some batches, infer their answers as `pay` does, and give each batch's share of right answers."""
+    right = []
+    not_misleading = []
+    for job, labels in typical_batches(game, _batch_count(game)):
+        tasks = job.tasks
+        machine = None
+        if has_features(game):
+            rng = stream(game.seed, Purpose.MECHANISM, *job.key)
+            machine = held_out(tasks.features, game.mechanism.learner, game.mechanism.l2, rng)
+        right.append(infer(labels, machine).best == tasks.truth)
+        looks = tasks.truth if tasks.looks is None else tasks.looks[0]
+        not_misleading.append(looks == tasks.truth)
+    return _without_luck(np.array(right), np.array(not_misleading), _share_not_misleading(game))
 
 
-def _margin(scenario: Scenario, gold: int) -> int:
-    """In points, for answers that are 85% right."""
-    return round(100 * _normal_quantile(scenario) * sqrt(0.85 * 0.15 / gold))
+def _batch_count(game: Game) -> int:
+    tasks = float(_TASKS_PER_FORECAST)
+    if has_features(game):
+        tasks /= game.world.classes  # each batch then trains a machine, which is slower the more classes there are
+    return int(np.clip(tasks / game.world.tasks, _FEWEST_BATCHES, _MOST_BATCHES))
 
 
-def _normal_quantile(scenario: Scenario) -> float:
-    return NormalDist().inv_cdf((1 + scenario.game.precision.confidence) / 2)
+def _without_luck(right: Bools, not_misleading: Bools, usual_share: float) -> Floats:
+    """Each batch's accuracy, as if the usual share of its tasks had not misled. Both arrays are [batches, T].
+
+    This is a control variate: accuracy − gap × (the batch's share − the usual share), where the gap is how much more
+    often a task is answered rightly if it does not mislead.
+    """
+    gap = 0.0
+    if 0 < not_misleading.mean() < 1:
+        gap = right[not_misleading].mean() - right[~not_misleading].mean()
+    luck = not_misleading.mean(axis=1) - usual_share
+    return np.asarray(right.mean(axis=1) - gap * luck)
+
+
+def _share_not_misleading(game: Game) -> float:
+    """The chance that a task looks like its true class."""
+    misleading = game.world.misleading
+    if misleading is None:
+        return 1.0
+    return float(game.world.source.prior @ np.diag(misleading))
+
+
+def _with_interval(scenario: Scenario, accuracy: float, noise: float) -> Accuracy:
+    """Combine the simulation's margin with the fit's. They are independent, so they add as squares."""
+    fit_low, fit_high = _interval_of_fit(scenario, accuracy)
+    low = accuracy - hypot(accuracy - fit_low, noise)
+    high = accuracy + hypot(fit_high - accuracy, noise)
+    return Accuracy(accuracy, low=max(low, 0.0), high=min(high, 1.0), simulated_low=max(accuracy - noise, 0.0))
+
+
+def _interval_of_fit(scenario: Scenario, accuracy: float) -> tuple[float, float]:
+    """A fitted crowd's accuracy is only as sure as if it had been measured on the fit's gold."""
+    gold = scenario.settings.tasks.fitted_on_gold
+    if gold is None:  # the scenario imitates no real crowd, so there is no fit to doubt
+        return accuracy, accuracy
+    if gold == 0:  # any number of errors might be shared, so nothing better than guessing is sure
+        guessing = 1 / scenario.game.world.classes
+        return min(guessing, accuracy), accuracy
+    low, high = wilson(np.array(accuracy), gold, scenario.game.precision.confidence)
+    return float(low), float(high)
+
+
+def _advice_on_gold(scenario: Scenario) -> str:
+    quantile = NormalDist().inv_cdf((1 + scenario.game.precision.confidence) / 2)
+    margin = quantile * sqrt(_TYPICAL_ACCURACY * (1 - _TYPICAL_ACCURACY) / _ADVISED_GOLD)
+    return (
+        f"Give fit {option('gold')} for {_ADVISED_GOLD} tasks chosen at random, "
+        f"to settle it to about {round(100 * margin)} points."
+    )

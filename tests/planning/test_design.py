@@ -7,7 +7,7 @@ from simulator.equilibrium.dynamics import end_state, play
 from simulator.equilibrium.search import find_equilibria
 from simulator.equilibrium.table import PayoffTable
 from simulator.planning.accuracy import answer_accuracy
-from simulator.planning.design.starts import _start, ending, scattered
+from simulator.planning.design.starts import ending, random_start, share_tempted_by_luck
 from simulator.report.words import story_of
 from tests.designing import _few_options  # noqa: F401
 from tests.support import small
@@ -43,8 +43,17 @@ def test_the_winner_is_reached_and_the_cheaper_plan_that_is_not_is_shown():
     assert winner["accuracy"] >= 0.9 > rejected["accuracy"].min()
     assert winner["accuracy"] == answer_accuracy(small(WORLD), winner["overlap"], 3).value
     game = winner_of(result, {"dynamics.rounds": 30}).game
-    assert sum(played_out(game, _start(game, n), n) == "effort" for n in range(5)) == 5
-    assert "cheaper, fragile" in story_of(result).answer[1]
+    assert sum(played_out(game, random_start(game, n), n) == "effort" for n in range(5)) == 5
+    cheaper = rejected[rejected["reason"].str.startswith("fragile") & (rejected["cost"] < winner["cost"])]
+    assert result.summary["cheaper_but_fragile"] == {
+        "count": len(cheaper),
+        "preset": "output_agreement",
+        "cost": pytest.approx(cheaper["cost"].min()),
+        "reason": rejected["reason"][0].removeprefix("fragile: "),
+    }
+    assert f"The cheapest is output_agreement at {cheaper['cost'].min():.2f}, but crowds" in story_of(result).answer[1]
+    del result.summary["cheaper_but_fragile"]  # as in an older folder
+    assert story_of(result).answer[1].startswith("Tell the workers")
     assert (simulator.save(result, "out") / "designs.png").exists()
 
 
@@ -62,13 +71,14 @@ def test_a_crowd_that_is_followed_only_until_its_end_is_plain_does_end_there():
     changes = {"workers.count": 8, "mechanism.preset": "dg13", "assignment.overlap": 1, "dynamics.rounds": 30}
     game = small(WORLD | changes | {"mechanism.bonus": 3}).game
     ends = [ending(game, number).name == "effort" for number in range(8)]
-    assert ends == [played_out(game, _start(game, number), number) == "effort" for number in range(8)]
+    assert ends == [played_out(game, random_start(game, number), number) == "effort" for number in range(8)]
     assert len(set(ends)) == 2
 
 
 def test_luck_that_moves_many_workers_at_once_scatters_a_crowd_that_the_same_luck_spread_out_does_not():
     def scattering(kept):
-        return scattered(PayoffTable(small({"workers.count": 200}).game, lambda _, calls: (kept(c[-1]) for c in calls)))
+        table = PayoffTable(small({"workers.count": 200}).game, lambda _, calls: (kept(call[-1]) for call in calls))
+        return share_tempted_by_luck(table)
 
     assert scattering(lambda episode: 0.6 if episode % 12 == 11 else 1.0) == pytest.approx(0.4 / 12)
     assert scattering(lambda episode: 1 - 0.4 / 12) is None
@@ -110,6 +120,23 @@ def test_a_target_above_the_ceiling_has_no_winner_and_is_told_what_can_be_had():
     assert not list(simulator.save(result, "out").glob("*.png"))
 
 
+def test_the_summary_says_whether_accuracy_or_effort_stood_in_the_way():
+    inaccurate = designed(accuracy=0.999)
+    assert inaccurate.summary["commonest_fault"] is None
+    assert story_of(inaccurate).answer[0].startswith("No plan reaches 99.9% accuracy. The most accurate")
+
+    unbought = designed({"shortcut": {"accuracy": 0.97, "visible": False}})
+    fault = "no bonus is shown to buy effort in place of shortcut"
+    assert unbought.summary["commonest_fault"] == fault
+    assert story_of(unbought).answer[0].endswith(f"most fall because {fault}.")
+
+    # An older folder lacks the key. Its report must not say that no plan was accurate enough.
+    del unbought.summary["commonest_fault"]
+    (answer,) = story_of(unbought).answer
+    assert answer.startswith("No plan reaches 80% accuracy with effort as an equilibrium.")
+    assert answer.endswith("rejected.csv says why each plan fell.")
+
+
 def test_spammers_are_left_out_but_workers_whom_no_block_list_would_find_are_not():
     groups = [GOOD, {"name": "fair", "count": 1, "error": 0.2}, {"name": "spam", "count": 2, "error": 0.47}]
     profiles = ["effort", {"good": "effort", "fair": "effort", "spam": "shirk"}]
@@ -135,13 +162,11 @@ def test_a_weak_group_stays_where_it_costs_less_than_it_saves():
     assert "Keeping 'bots' (3 workers) was cheaper" in " ".join(story_of(result).answer)
 
 
-def test_the_plan_withstands_a_shortcut_or_there_is_none():
+def test_the_plan_withstands_a_shortcut():
     result = designed({"shortcut": {"accuracy": 0.7, "visible": False}}, mechanisms="dg13,spot_check", gold_cost=5)
     verdicts = {name: p["verdict"] for name, p in simulator.run(winner_of(result), jobs=1).summary["profiles"].items()}
     assert (verdicts["effort"], verdicts["shortcut"], result.summary["fragile"]) == ("holds", "fails", False)
     assert "shortcut is not shown to fail" in result.tables["rejected"].query("preset == 'dg13'")["reason"].iloc[0]
-    better = designed({"shortcut": {"accuracy": 0.97, "visible": False}})
-    assert "no bonus is shown to buy effort in place of shortcut" in story_of(better).answer[0]
 
 
 def test_no_plan_is_one_that_pay_would_withhold_money_under():
@@ -180,10 +205,10 @@ def test_free_effort_gets_a_bonus_and_the_files_mechanism_rules_nothing_out():
     ("options", "words"),
     [
         ({"wage": 8}, "together"),
-        ({"wage": np.nan, "seconds": 5}, "--wage"),
-        ({"wage": 8, "seconds": 0}, "--seconds"),
+        ({"wage": np.nan, "seconds": 5}, "`wage`"),
+        ({"wage": 8, "seconds": 0}, "`seconds`"),
         ({"fee": 20}, "0.2 for 20%"),
-        ({"gold_cost": -1}, "--gold-cost"),
+        ({"gold_cost": -1}, "`gold_cost`"),
     ],
 )
 def test_bad_terms_are_refused(options, words):

@@ -1,5 +1,3 @@
-from importlib import import_module
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +25,7 @@ MISLED = {
 
 @pytest.fixture
 def short_curve(monkeypatch):
-    monkeypatch.setattr(import_module("simulator.studies.fit"), "_COPIES", [1])
+    monkeypatch.setattr("simulator.planning.fit.imitation._COPIES", [1])
 
 
 def fitted(result):

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import t as student
 
 import simulator
-from simulator.planning.design.crowds import Hired
-from simulator.planning.design.options import Option
 from simulator.planning.design.plan import Plan, Terms
+from simulator.planning.design.setups import Setup
+from simulator.planning.design.workforces import Coverage, Workforce
 from simulator.runner import Runner
 from tests.designing import _few_options  # noqa: F401
 
@@ -31,9 +31,9 @@ WORLD = {
 
 
 def plan_at(bonus, gold=TASKS, wage=None, seconds=None):
-    option = Option(Hired(simulator.load(WORLD)), "exact", False, 0.0, 2, gold)
-    (effort,) = Runner(1).check_all("", [option.scenario], "effort")
-    return Plan(option, effort, Terms(0.0, 0.0, wage, seconds)).at_bonus(bonus)
+    setup = Setup(Workforce(simulator.load(WORLD)), "exact", Coverage(0.0, 2), gold, shares_gold=False)
+    (effort,) = Runner(1).check_all("", [setup.scenario], "effort")
+    return Plan(setup, effort, Terms(0.0, 0.0, wage, seconds)).at_bonus(bonus)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_fixed_pay_allows_for_the_worst_off_groups_own_sampling_error():
 
 
 def test_the_winner_reports_the_utility_of_its_worst_off_free_group(monkeypatch):
-    monkeypatch.setattr("simulator.planning.design.options._GOLD", (TASKS,))
+    monkeypatch.setattr("simulator.planning.design.setups._GOLD_AMOUNTS", (TASKS,))
     summary = simulator.design(
         simulator.load(WORLD), accuracy=0.6, mechanisms="exact", wage=9, seconds=8, jobs=1
     ).summary

@@ -1,4 +1,4 @@
-"""The winning rule in words for workers: a bonus that nobody knows of buys no effort."""
+"""The winning rule in words for workers, since a bonus that nobody knows of buys no effort."""
 
 import math
 
@@ -8,87 +8,118 @@ from simulator.mechanism.contract import FEW_LABELS
 from simulator.payroll.cautions import fallback_words
 from simulator.planning.design.plan import Plan
 
-_ANSWERS = 100  # in the worked example
+_EXAMPLE_ANSWERS = 100  # a round number, so that a worker can check the example in their head
 
 
 def announcement(plan: Plan) -> str:
-    """A paragraph on each line."""
-    return "".join(" ".join(part(plan)) + "\n" for part in (_pay, _score, _example, _few_labels, _withholding))
+    """The text of rule.txt, which has a paragraph on each line."""
+    paragraphs = [_pay(plan), _score(plan), _example(plan), _few_labels(plan), _withholding(plan)]
+    return "".join(" ".join(sentences) + "\n" for sentences in paragraphs)
 
 
 def _pay(plan: Plan) -> list[str]:
-    lowest, game = _lowest(plan), plan.scenario.game
-    score = "your score"
-    if lowest and callable(game.mechanism.score.lowest):
-        score = f"how far your score is above the lowest that your tasks allow (about {lowest:g})"
-    elif lowest:
-        score = f"how far your score is above the lowest possible, which is {lowest:g}"
-    fixed = f"{_amount(plan.fixed_pay)} whatever your score, plus " * bool(plan.fixed_pay)
+    lowest = _lowest_score(plan)
+    if lowest == 0:
+        paid_on = "your score"
+    elif callable(plan.scenario.game.mechanism.score.lowest):
+        paid_on = f"how far your score is above the lowest that your tasks allow (about {lowest:g})"
+    else:
+        paid_on = f"how far your score is above the lowest possible, which is {lowest:g}"
+
+    earnings = f"a bonus of {_amount(plan.bonus)} times {paid_on}"
+    if plan.fixed_pay > 0:
+        earnings = f"{_amount(plan.fixed_pay)} whatever your score, plus {earnings}"
     return [
-        f"For each answer you earn {fixed}a bonus of {_amount(plan.bonus)} times {score}.",
+        f"For each answer you earn {earnings}.",
         "Your bonus for the batch is rounded to the nearest 0.01, and is never negative.",
     ]
 
 
 def _score(plan: Plan) -> list[str]:
     game = plan.scenario.game
-    mechanism = game.mechanism
-    return [
-        f"We check your answers against {mechanism.reference.description}.",
+    sentences = [
+        f"We check your answers against {game.mechanism.reference.description}.",
         "Your own answers never change what they are checked against.",
-        f"Your score is {mechanism.score.description}.",
-        *["A score below 0 counts as 0."] * game.contract.clipped,
-        "It rests on the answers that can be checked, but the bonus is paid on every answer that you give.",
+        f"Your score is {game.mechanism.score.description}.",
     ]
+    if game.contract.clipped:
+        sentences.append("A score below 0 counts as 0.")
+    sentences.append(
+        "It rests on the answers that can be checked, but the bonus is paid on every answer that you give."
+    )
+    return sentences
 
 
 def _example(plan: Plan) -> list[str]:
-    lowest = _lowest(plan)
-    points = float(f"{plan.effort.measurement.headroom[0]:.2g}")
-    score = round(lowest + points, 10)
-    bonus = math.floor(100 * _ANSWERS * plan.bonus * points + 0.5 + 1e-9) / 100
-    factor = f"({score:g} {'+' if lowest < 0 else '−'} {abs(lowest):g})" if lowest else f"{score:g}"
+    """A worked example. It starts from rounded figures, so that its arithmetic is right as printed."""
+    lowest = _lowest_score(plan)
+    headroom = _two_digits(plan.headroom)
+    score = round(lowest + headroom, 10)
+    bonus = _to_nearest_cent(_EXAMPLE_ANSWERS * plan.bonus * headroom)
+    if lowest == 0:
+        paid_on = f"{score:g}"
+    elif lowest < 0:
+        paid_on = f"({score:g} + {-lowest:g})"
+    else:
+        paid_on = f"({score:g} − {lowest:g})"
+
     sentences = [
-        f"For example, you give {_ANSWERS} answers and score {score:g}, which is typical of careful work.",
-        f"Your bonus is {_ANSWERS} × {_amount(plan.bonus)} × {factor} = {bonus:,.2f}.",
+        f"For example, you give {_EXAMPLE_ANSWERS} answers and score {score:g}, which is typical of careful work.",
+        f"Your bonus is {_EXAMPLE_ANSWERS} × {_amount(plan.bonus)} × {paid_on} = {bonus:,.2f}.",
     ]
-    if fixed := _ANSWERS * plan.fixed_pay:
-        sum_up = (
-            f"{_ANSWERS} × {_amount(plan.fixed_pay)} = {fixed:,.2f}, you earn {round(fixed, 2) + bonus:,.2f} in all"
+    if plan.fixed_pay > 0:
+        fixed = round(_EXAMPLE_ANSWERS * plan.fixed_pay, 2)
+        sentences.append(
+            f"With the fixed pay of {_EXAMPLE_ANSWERS} × {_amount(plan.fixed_pay)} = {fixed:,.2f}, "
+            f"you earn {fixed + bonus:,.2f} in all."
         )
-        sentences.append(f"With the fixed pay of {sum_up}.")
     return sentences
 
 
 def _few_labels(plan: Plan) -> list[str]:
     contract = plan.scenario.game.contract
-    few = "none" if contract.min_labels == 1 else f"fewer than {contract.min_labels}"
-    result = ", so you earn no bonus" * (contract.few_labels == "lowest")
-    return [f"If {few} of your answers can be checked, your score is {FEW_LABELS[contract.few_labels]}{result}."]
+    too_few = "none" if contract.min_labels == 1 else f"fewer than {contract.min_labels}"
+    outcome = f"your score is {FEW_LABELS[contract.few_labels]}"
+    if contract.few_labels == "lowest":
+        outcome += ", so you earn no bonus"
+    return [f"If {too_few} of your answers can be checked, {outcome}."]
 
 
 def _withholding(plan: Plan) -> list[str]:
     mechanism = plan.scenario.game.mechanism
-    causes = [
-        *["workers on the same task agree no more than by chance"] * (not mechanism.reference.needs_gold),
-        "the batch's answers score worse on average than one unchanging answer would",
-    ]
-    sentences = [
-        f"All bonuses for a batch are withheld if {', if '.join(causes)}, or if nobody has enough answers checked.",
-        *["Fixed pay is never withheld."] * bool(plan.fixed_pay),
-    ]
+    conditions = []
+    if not mechanism.reference.needs_gold:
+        conditions.append("if workers on the same task agree no more than by chance")
+    conditions.append("if the batch's answers score worse on average than one unchanging answer would")
+    conditions.append("or if nobody has enough answers checked")
+
+    sentences = [f"All bonuses for a batch are withheld {', '.join(conditions)}."]
+    if plan.fixed_pay > 0:
+        sentences.append("Fixed pay is never withheld.")
     if mechanism.needs_estimate:
-        then = fallback_words(mechanism)
-        sentences.append(f"If bonuses are paid but the others' answers, without yours, look like noise, {then}.")
+        fallback = fallback_words(mechanism)
+        sentences.append(f"If bonuses are paid but the others' answers, without yours, look like noise, {fallback}.")
     return sentences
 
 
-def _lowest(plan: Plan) -> float:
+def _lowest_score(plan: Plan) -> float:
+    """The score from which the bonus is paid. Where that depends on a worker's tasks, this is its rough mean."""
     game = plan.scenario.game
-    if callable(lowest := game.mechanism.score.lowest):
-        return float(f"{plan.effort.measurement.lowest.mean():.2g}")
+    lowest = game.mechanism.score.lowest
+    if callable(lowest):
+        return _two_digits(plan.effort.measurement.lowest.mean())
     return float(game.contract.counted(np.array(min(lowest, 0.0))))
 
 
+def _two_digits(number: float) -> float:
+    return float(f"{number:.2g}")
+
+
+def _to_nearest_cent(money: float) -> float:
+    """Half a cent rounds up, as it does in `pay`, even where floating-point error leaves it a hair short."""
+    return math.floor(100 * money + 0.5 + 1e-9) / 100
+
+
 def _amount(money: float) -> str:
+    """Write out all the digits, since a worker should not meet 5e-05."""
     return np.format_float_positional(money, trim="-")

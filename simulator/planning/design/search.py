@@ -1,162 +1,228 @@
-"""A best-first search: always work on whatever could still turn out cheapest."""
+"""The search for the cheapest plan that passes its trials.
 
-import heapq
-from collections.abc import Collection, Iterable, Iterator
+Each setup goes through ever slower steps: a bound on its cost, its accuracy, its price, and then its trials. Between
+steps it waits until nothing else could be cheaper, so most setups never reach the slow ones.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
 
 import numpy as np
 
-from simulator.equilibrium.prices import price_of_effort
+from simulator.equilibrium.prices import effort_price
 from simulator.equilibrium.verdict import Check
-from simulator.planning.design.crowds import Hired
-from simulator.planning.design.families import Family, families
-from simulator.planning.design.options import Assignment, Option, assignment_row, assignments, options_of
+from simulator.planning.design.best_first import Candidate, cheapest
+from simulator.planning.design.coverage import coverages_of
+from simulator.planning.design.families import Family, families_of
 from simulator.planning.design.plan import Plan, Terms
+from simulator.planning.design.setups import Setup, setups_by_gold
 from simulator.planning.design.trials import Confirmation, Demand, Fault, Trials
+from simulator.planning.design.workforces import Coverage, Workforce
 from simulator.runner import for_scanning
 from simulator.scenario.scenario import Scenario
 
-T = TypeVar("T")
-
-_SAFETY = 1.05  # over the upper bound of the least bonus
-_RAISES = (1, 1.25, 1.5, 2, 3, 5, 10)  # of that bonus
-_INACCURATE = "the answers are not shown to be accurate enough"
+# A plan starts this far above the upper bound of the least bonus. It is a judgement, which costs a little and makes
+# it likely that effort holds again on fresh random numbers.
+_SAFETY_FACTOR = 1.05
+# A plan that fails a trial is tried at these multiples of its bonus. They are judgements: the first steps are small,
+# since a step that overshoots is money wasted, and the later ones are large, since each takes a trial.
+_RAISES = (1, 1.25, 1.5, 2, 3, 5, 10)
 
 
 @dataclass(frozen=True)
 class Winner:
     plan: Plan
     confirmation: Confirmation
-    demand: Demand
+    demand: Demand  # the strongest that any plan met
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A setup that is accurate enough, and a rough lower bound on what it would cost."""
+
+    setup: Setup
+    cost: float
 
 
 class Search:
-    def __init__(self, crowds: list[Hired], presets: Collection[Scenario], trials: Trials, terms: Terms) -> None:
-        self.trials, self.terms = trials, terms
-        self.priced: dict[Option, Plan] = {}  # each at the least bonus that buys effort
-        self.faults: dict[Option, Fault] = {}
-        self.inaccurate: dict[tuple[Hired, Assignment], None] = {}
-        self.hopeless: dict[tuple[Family, Demand], Fault | None] = {}
-        alike: list[list[Option]] = []
-        for crowd in crowds:
-            usable, short = assignments(crowd, trials.runner, trials.target)
-            self.inaccurate |= {(crowd, one): None for one in short}
-            alike += [options for preset in presets for options in options_of(crowd, preset, usable)]
-        self.families = families(alike, trials.runner, terms)
+    """It keeps what it learns of every setup, so that the requester can be told why the others lost."""
+
+    def __init__(
+        self, workforces: list[Workforce], presets: Collection[Scenario], trials: Trials, terms: Terms
+    ) -> None:
+        self.trials = trials
+        self.terms = terms
+        self.runner = trials.runner
+        self.priced: dict[Setup, Plan] = {}  # each at the least bonus that safely buys effort
+        self.faults: dict[Setup, Fault] = {}  # the latest reason for which each setup fell
+        self.inaccurate: list[tuple[Workforce, Coverage]] = []
+        self._family_faults: dict[tuple[Family, Demand], Fault | None] = {}  # None where a family passed its test
+
+        alike_setups: list[list[Setup]] = []
+        for workforce in workforces:
+            coverages = coverages_of(workforce, trials.goal.accuracy, self.runner)
+            self.inaccurate += [(workforce, coverage) for coverage in coverages.inaccurate]
+            for preset in presets:
+                alike_setups += setups_by_gold(workforce, preset, coverages.promising)
+        self.families = families_of(alike_setups, self.runner, terms)
 
     def winner(self) -> Winner | None:
-        """The cheapest plan that passes its trials, under the strongest demand that any meets."""
+        """The cheapest plan that passes its trials, under the strongest demand that any plan meets."""
         for demand in Demand:
-            tried = [family for family in self.families if demand is not Demand.DOMINANT or self._unlucky(family)]
-            if found := _cheapest(self._tried(f, option, demand) for f in tried for option in f.options):
-                return found
+            families = self.families
+            if demand is Demand.DOMINANT:
+                # Dominant effort that a crowd did not reach can only have been hidden from it by luck.
+                families = [family for family in families if self._fell_by_luck(family)]
+            candidates = [self._candidate(family, setup, demand) for family in families for setup in family.setups]
+            winner = cheapest(candidates)
+            if winner is not None:
+                return winner
         return None
 
-    def _unlucky(self, family: Family) -> bool:
-        return any(self.faults[option].by_luck for option in family.options if option in self.faults)
+    def least_cost(self, preset: str, workforces: list[Workforce]) -> Estimate | None:
+        """The cheapest setup with this preset and any of these workforces. Pricing and trials could only add to it."""
+        candidates = []
+        for family in self.families:
+            if family.richest.preset == preset and family.richest.workforce in workforces:
+                candidates += [self._rough_candidate(family, setup) for setup in family.setups]
+        return cheapest(candidates)
 
-    def least_cost(self, preset: str, crowds: list[Hired]) -> tuple[Option, float] | None:
-        """Roughly, with no pricing or trials, which could only add to it."""
-        families = [f for f in self.families if f.options[0].crowd in crowds and f.options[0].preset == preset]
-        return _cheapest(self._bounded(family, option) for family in families for option in family.options)
+    def runners_up(self, winner: Winner) -> list[Plan]:
+        """The dearer plans in which effort holds and against which nothing is known, from the cheapest."""
+        ruled_out = {winner.plan.setup, *self.faults}
+        for (family, _), fault in self._family_faults.items():
+            if fault is not None:
+                ruled_out.update(family.setups)
+        untried = [plan for setup, plan in self.priced.items() if setup not in ruled_out]
+        dearer = [plan for plan in untried if plan.cost >= winner.plan.cost]
+        return sorted(dearer, key=lambda plan: plan.cost)
 
-    def _bounded(self, family: Family, option: Option) -> Iterator[float | tuple[Option, float]]:
-        """Ever closer lower bounds on its cost. The last comes with the option, if that is still worth pricing."""
-        groups, assignment = option.crowd.scenario.game.groups, (option.overlap, option.copies)
-        effort_cost = sum(g.cost * g.count for g in groups if not g.plays) / sum(g.count for g in groups)
-        least = max(effort_cost, self.terms.least_fixed_pay)
-        yield self.terms.cost(option, least)
+    def _candidate(self, family: Family, setup: Setup, demand: Demand) -> Candidate[Winner]:
+        """Take one setup through all the steps. Each `yield` of a cost waits until nothing else could be cheaper."""
+        for bound in self._cost_bounds(family, setup):
+            yield bound
+            if self._family_faults.get((family, demand)) is not None:
+                return  # while this setup waited, its whole family was ruled out
+        if not self._is_worth_pricing(family, setup):
+            return
+        plan = self._price(setup)
+        if plan is None:
+            return
+        yield plan.cost
+        yield from self._try_rising_bonuses(family, plan, demand)
+
+    def _rough_candidate(self, family: Family, setup: Setup) -> Candidate[Estimate]:
+        """Take one setup through the steps that come before pricing."""
+        closest_bound = 0.0
+        for closest_bound in self._cost_bounds(family, setup):
+            yield closest_bound
+        if self._is_worth_pricing(family, setup):
+            yield Estimate(setup, closest_bound)
+
+    def _cost_bounds(self, family: Family, setup: Setup) -> Iterator[float]:
+        """Two lower bounds on a setup's cost. The first needs no simulation, and the second needs its family's."""
+        least_pay = max(_mean_effort_cost(setup.workforce), self.terms.wage_per_label)
+        yield self.terms.cost(setup, least_pay)
+        if family.least_pay is not None:
+            yield self.terms.cost(setup, max(least_pay, family.least_pay))
+
+    def _is_worth_pricing(self, family: Family, setup: Setup) -> bool:
         if family.least_pay is None:
-            self.faults[family.richest.option] = _unbought(family.richest.effort)
-            return
-        yield (cost := self.terms.cost(option, max(least, family.least_pay)))
-        if not option.possible:
-            return
-        if option.crowd.measure(self.trials.runner, assignment)[0].simulated_low < self.trials.target:
-            self.inaccurate[option.crowd, assignment] = None
-            return
-        yield option, cost
+            self.faults[family.richest] = _no_bonus_buys_effort(family.richest_plan.effort)
+            return False
+        if not setup.is_possible:
+            return False
+        if setup.workforce.reaches(self.trials.goal.accuracy, setup.coverage, self.runner):
+            return True
+        if (setup.workforce, setup.coverage) not in self.inaccurate:
+            self.inaccurate.append((setup.workforce, setup.coverage))
+        return False
 
-    def _tried(self, family: Family, option: Option, demand: Demand) -> Iterator[float | Winner]:
-        for step in self._bounded(family, option):
-            if not isinstance(step, tuple):
-                yield step
-                if self.hopeless.get((family, demand)):
-                    return
-            elif plan := self._price(option):
-                yield plan.cost
-                yield from self._raised(family, plan, demand)
+    def _price(self, setup: Setup) -> Plan | None:
+        """The setup at the least bonus that safely buys effort, if there is one."""
+        (effort,) = self.runner.check_all("Pricing plans", [for_scanning(setup.scenario)], "effort")
+        least_bonus = effort_price(effort).min_bonus_high
+        if least_bonus is not None:
+            plan = Plan(setup, effort, self.terms).at_bonus(_SAFETY_FACTOR * least_bonus)
+            if plan.effort_holds:
+                return self.priced.setdefault(setup, plan)
+        self.faults[setup] = _no_bonus_buys_effort(effort)
+        return None
 
-    def _price(self, option: Option) -> Plan | None:
-        (effort,) = self.trials.runner.check_all("Pricing plans", [for_scanning(option.scenario)], "effort")
-        least = price_of_effort(effort)["min_bonus_high"]
-        plan = None if least is None else Plan(option, effort, self.terms).at_bonus(_SAFETY * least)
-        if plan is None or plan.effort.verdict != "holds":
-            self.faults[option] = _unbought(effort)
-            return None
-        return self.priced.setdefault(option, plan)
+    def _try_rising_bonuses(self, family: Family, priced: Plan, demand: Demand) -> Candidate[Winner]:
+        """Put a plan through its trials at ever higher bonuses, each in its turn by cost, until one passes."""
+        setup = priced.setup
+        first_bonus = _first_bonus(priced)
+        raised = [priced.at_bonus(first_bonus * multiple) for multiple in _RAISES]
+        plans = [plan for plan in raised if plan.effort_holds]
 
-    def _raised(self, family: Family, least: Plan, demand: Demand) -> Iterator[float | Winner]:
-        """Try the plan at ever higher bonuses, each in its turn by cost."""
-        option, trials = least.option, self.trials
-        # Free effort needs no bonus to hold, but it takes one to draw a crowd to it.
-        unit = least.bonus or (option.scenario.game.contract.bonus or 1) / _RAISES[-1]
-        plans = [plan for plan in (least.at_bonus(unit * k) for k in _RAISES) if plan.effort.verdict == "holds"]
-        if (family, demand) not in self.hopeless:
-            top = family.richest.at_bonus(max(plan.bonus for plan in [least, *plans]))
-            found = None if top.effort.verdict == "fails" else trials.behaviour(top, demand, quick=True)
-            self.hopeless[family, demand] = found and _despite(found, top.bonus / unit, " and more labels")
-        if fault := self.hopeless[family, demand] or trials.withholding(option):
-            self.faults[option] = fault
+        # Two faults would be the same at every bonus, so they are looked for first.
+        highest_bonus = max(plan.bonus for plan in [priced, *plans])
+        fault = self._family_fault(family, demand, highest_bonus, first_bonus)
+        if fault is None:
+            fault = self.trials.withholding_fault(setup)
+        if fault is not None:
+            self.faults[setup] = fault
             return
+
         for plan in plans:
             yield plan.cost
-            outcome = trials.behaviour(plan, demand) or trials.confirm(plan)
+            outcome = self.trials.judge(plan, demand)
             if isinstance(outcome, Confirmation):
                 yield Winner(plan, outcome, demand)
                 return
-            self.faults[option] = _despite(outcome, plan.bonus / unit) if plan.bonus > unit else outcome
-            if outcome.final:
+            fault = outcome
+            if plan.bonus > first_bonus:
+                fault = _even_with(fault, _times_the_bonus(plan.bonus / first_bonus))
+            self.faults[setup] = fault
+            if fault.at_any_bonus:
                 return
 
-    def rejected(self, winner: Winner | None) -> list[dict[str, Any]]:
-        """The priced plans come first, from the cheapest. The winner is among them at any bonus that it outgrew."""
-        rows = [
-            (self.priced.get(option) or option).row() | {"reason": "fragile: " * fault.fragile + fault.reason}
-            for option, fault in self.faults.items()
-            if not (winner and option == winner.plan.option and winner.plan.bonus == self.priced[option].bonus)
-        ]
-        rows.sort(key=lambda row: row.get("cost", float("inf")))
-        return rows + [assignment_row(crowd, one) | {"reason": _INACCURATE} for crowd, one in self.inaccurate]
+    def _family_fault(self, family: Family, demand: Demand, highest_bonus: float, first_bonus: float) -> Fault | None:
+        """A fault that even the family's richest member shows at the highest bonus. Each family is tested once."""
+        if (family, demand) not in self._family_faults:
+            best_case = family.richest_plan.at_bonus(highest_bonus)
+            fault = None
+            if best_case.effort.verdict != "fails":
+                fault = self.trials.behaviour_fault(best_case, demand, quick=True)
+            if fault is not None:
+                fault = _even_with(fault, f"{_times_the_bonus(best_case.bonus / first_bonus)} and more labels")
+            self._family_faults[family, demand] = fault
+        return self._family_faults[family, demand]
 
-    def untried(self, winner: Winner) -> list[Plan]:
-        """Dearer plans in which effort holds, and that nothing is known against."""
-        doomed = {option for (family, _), fault in self.hopeless.items() if fault for option in family.options}
-        plans = [plan for option, plan in self.priced.items() if option not in doomed and option not in self.faults]
-        dearer = [plan for plan in plans if plan.option != winner.plan.option and plan.cost >= winner.plan.cost]
-        return sorted(dearer, key=lambda plan: plan.cost)
+    def _fell_by_luck(self, family: Family) -> bool:
+        return any(self.faults[setup].by_luck for setup in family.setups if setup in self.faults)
 
 
-def _unbought(effort: Check) -> Fault:
-    """It names the deviation whose score comes nearest to effort's, or beats it."""
-    seen = effort.measurement
-    nearness = np.where(effort.deviations, seen.lead + effort.critical * seen.lead_se, -np.inf).max(axis=0)
-    return Fault(f"no bonus is shown to buy effort in place of {effort.game.names[nearness.argmax()]}")
+def _mean_effort_cost(workforce: Workforce) -> float:
+    """The cost of the effort that a plan must buy, for an average label. No plan can pay less."""
+    game = workforce.scenario.game
+    return sum(group.cost * group.count for group in game.groups if group.plays is None) / game.worker_count
 
 
-def _despite(fault: Fault, times: float, more: str = "") -> Fault:
-    return replace(fault, reason=f"{fault.reason}, even with {round(4 * times) / 4:g} times the bonus{more}")
+def _first_bonus(priced: Plan) -> float:
+    """The bonus from which the raises start."""
+    if priced.bonus > 0:
+        return priced.bonus
+    # Effort that costs nothing holds without a bonus, but it takes one to draw a crowd to it.
+    # The raises then end at the scenario's own bonus, or at 1 if it has none.
+    last_bonus = priced.setup.scenario.game.contract.bonus or 1
+    return last_bonus / _RAISES[-1]
 
 
-def _cheapest(candidates: Iterable[Iterator[float | T]]) -> T | None:
-    """Each candidate yields lower bounds on its cost until it ends or yields a result. Only the lowest goes on."""
-    queue = [(0.0, order, candidate) for order, candidate in enumerate(candidates)]
-    while queue:
-        _, order, candidate = heapq.heappop(queue)
-        step = next(candidate, None)
-        if isinstance(step, float | int):
-            heapq.heappush(queue, (step, order, candidate))
-        elif step is not None:
-            return step
-    return None
+def _no_bonus_buys_effort(effort: Check) -> Fault:
+    """The fault names the deviation whose score may come nearest to effort's, or beat it by most."""
+    measurement = effort.measurement
+    highest_lead = measurement.lead + effort.critical * measurement.lead_se  # [group, S]
+    lead_by_strategy = np.where(effort.deviations, highest_lead, -np.inf).max(axis=0)
+    rival = effort.game.names[lead_by_strategy.argmax()]
+    return Fault(f"no bonus is shown to buy effort in place of {rival}")
+
+
+def _times_the_bonus(multiple: float) -> str:
+    nearest_quarter = round(4 * multiple) / 4  # rounding a bonus up leaves its multiple slightly off
+    return f"{nearest_quarter:g} times the bonus"
+
+
+def _even_with(fault: Fault, advantage: str) -> Fault:
+    return replace(fault, reason=f"{fault.reason}, even with {advantage}")

@@ -1,4 +1,4 @@
-"""How often `pay` would write no money, though everyone made an effort."""
+"""How often `pay` would withhold the money, though everyone made an effort."""
 
 import numpy as np
 
@@ -10,15 +10,29 @@ from simulator.payroll.doubts import doubts
 
 
 def withheld(game: Game, numbers: range) -> list[bool]:
+    """For each of the batches with these numbers, whether `pay` would withhold its money."""
     with open_market(game) as market:
         market.seat("effort")
-        return [_in_doubt(market.batch(number)) for number in numbers]
+        return [_is_in_doubt(market.batch(number)) for number in numbers]
 
 
-def _in_doubt(batch: Batch) -> bool:
-    game, labels, settled = batch.job.game, batch.labels, batch.settlement
-    mechanism, scorer = game.mechanism, batch.assessment.scorer
-    beliefs = estimate_from_all(labels, mechanism.prior, mechanism.orientation, batch.job.known.gold)
-    constants = [game.contract.counted(scorer.scores(np.full(len(labels.task), k))) for k in range(labels.classes)]
-    mean, constant = settled.score[settled.typical].mean(), max(scores[settled.typical].mean() for scores in constants)
-    return bool(doubts(mechanism, settled, bool(beliefs.informative[0]), mean_score=mean, constant_score=constant))
+def _is_in_doubt(batch: Batch) -> bool:
+    """Put to a simulated batch the questions that `pay` puts to a real one."""
+    mechanism = batch.job.game.mechanism
+    settlement = batch.settlement
+    beliefs = estimate_from_all(batch.labels, mechanism.prior, mechanism.orientation, batch.job.known.gold)
+    reasons = doubts(
+        mechanism,
+        settlement,
+        bool(beliefs.informative[0]),
+        mean_score=settlement.score[settlement.typical].mean(),
+        constant_score=max(_score_of_constant(batch, answer) for answer in range(batch.labels.classes)),
+    )
+    return len(reasons) > 0
+
+
+def _score_of_constant(batch: Batch, answer: int) -> float:
+    """The mean score of the typical workers, had each given this one answer to every task."""
+    reports = np.full(len(batch.labels.task), answer)
+    scores = batch.job.game.contract.counted(batch.assessment.scorer.scores(reports))
+    return float(scores[batch.settlement.typical].mean())

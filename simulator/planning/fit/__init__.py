@@ -1,1 +1,1 @@
-"""Fitting a scenario to a real crowd."""
+"""Fitting a scenario to a real crowd. Start at `imitation.py`."""
