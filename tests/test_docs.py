@@ -17,7 +17,9 @@ from simulator.scenario.template import spelled
 from simulator.world.strategies import STRATEGIES
 from tests.support import ROOT
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {"README.md": ROOT / "README.md"} | {
+    path.relative_to(ROOT / "docs").as_posix(): path for path in sorted((ROOT / "docs").rglob("*.md"))
+}
 SIMULATING = ("run", "compare", "claims", "sweep", "basins", "equilibria", "design")
 FEWER = shlex.split(
     "--set equilibrium.replications=20 --set dynamics.rounds=3 --set dynamics.samples=1 --jobs 1 --no-plots"
@@ -70,7 +72,7 @@ def test_every_entry_option_and_public_name_is_documented():
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text(page)):
-        path = PAGES[page].parent / (target or page)
+        path = PAGES[page].parent / (target or PAGES[page].name)
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))

@@ -24,11 +24,6 @@ class Batch:
     settlement: Settlement
 
     @property
-    def job(self) -> DealtTasks:
-        """Another name for `dealt`."""
-        return self.dealt
-
-    @property
     def tasks(self) -> Tasks:
         return self.dealt.tasks
 

@@ -57,7 +57,7 @@ def _price_by_label(batch: Batch, scorer: LabelScorer) -> Deviations:
         expected_prices(dealt, strategy, batch.relabelling, scorer.by_report) for strategy in game.strategies.values()
     ]
     expected = _sum_by_worker(dealt, np.array(by_label)) * scorer.weight[:, None]
-    if not game.contract.clipped and not game.minds_risk:
+    if game.contract.is_linear and not game.minds_risk:
         return Deviations(expected, drawn=None)
 
     # Clipping is not linear in the score, so what it adds has to be measured on reports that were really drawn.

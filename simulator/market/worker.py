@@ -1,5 +1,7 @@
 """A crowd worker, who labels tasks by a strategy and may revise that strategy."""
 
+from functools import cached_property
+
 import numpy as np
 from mesa.agent import Agent
 from mesa.model import Model
@@ -9,10 +11,11 @@ from simulator.errors import InputError, suggest
 from simulator.learning.rules import WorkerView
 from simulator.market.game import Game
 from simulator.world.desk import OwnTasks
+from simulator.world.randomness import Purpose, stream
 
 
 class Worker(Agent):
-    """Joins `model` in one of its groups, by default the first. `group`, `strategy` and `utility` are public."""
+    """Joins a group of `model`, by default the first. `group`, `strategy`, `cost` and `utility` are public."""
 
     def __init__(self, model: Model, group: str | None = None, strategy: str | None = None) -> None:
         self.model = model
@@ -76,7 +79,15 @@ class Worker(Agent):
     @property
     def cost(self) -> float:
         """What effort on one label costs this worker."""
-        return self.game.groups[self.group_index].cost
+        group = self.game.groups[self.group_index]
+        if group.private_cost is None:
+            return group.cost
+        return group.private_cost.quantile(self._cost_rank)
+
+    @cached_property
+    def _cost_rank(self) -> float:
+        """Where this worker's private cost lies in their group's distribution, from 0 to 1. It is drawn once."""
+        return stream(self.game.seed, Purpose.COSTS, self.model.episode, self.unique_id).random()
 
     @property
     def tolerance(self) -> float:

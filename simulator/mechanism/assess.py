@@ -67,7 +67,7 @@ class Mechanism:
 
     @property
     def clipped(self) -> bool:
-        """Whether scores can fall so far below 0 that only what is above 0 is paid for."""
+        """Whether scores can fall so far below 0 that the threshold is 0 unless the contract gives another."""
         return self.score.clipped or self.reference.audits
 
     def too_large(self, labels: int, workers: int, classes: int) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator.arrays import Bools, Floats
-from simulator.mechanism.assess import Assessment
+from simulator.mechanism.assess import Assessment, Mechanism
 
 # What a worker with too few scored labels gets. Each text completes "… your score is …".
 FEW_LABELS = {"zero": "0", "mean": "the mean of the other workers' scores", "lowest": "the lowest possible"}
@@ -15,40 +15,53 @@ FEW_LABELS = {"zero": "0", "mean": "the mean of the other workers' scores", "low
 class Settlement:
     """The scores that the workers are paid for. Each array is [W]."""
 
-    score: Floats  # after clipping, and after the rule for workers with few labels
-    lowest: Floats  # the lowest score that the worker could have got
+    score: Floats  # as the contract counts it, and after the rule for workers with few labels
+    lowest: Floats  # the lowest score that the worker could have got, counted in the same way
+    threshold: Floats  # the score above which the bonus is paid: the contract's threshold, or else `lowest`
     few: Bools  # whether the worker has too few scored labels for a score of their own
     typical: Bools  # whether the worker's score counts toward the crowd's mean
 
     @property
     def points(self) -> Floats:
-        """How far each score is above its lowest value. A real job pays its bonus on this, which is never negative."""
-        return self.score - self.lowest
+        """How far each score is above the threshold. A real job pays its bonus on this, which is never negative."""
+        return self.score - self.threshold
 
 
 @dataclass(frozen=True)
 class Contract:
     """The terms of pay:
 
-        pay per label = base + bonus × score
+        pay per label = fixed pay + bonus × max(0, min(score, cap) − threshold)
 
-    A real job cannot pay a negative bonus, so it states the same amount as a fixed pay of base + bonus × lowest, plus
-    bonus × (score − lowest).
+    With a threshold, `base` is the fixed pay. At a threshold of 1 and a cap of 1.5, the scores 0.8, 1.2 and 1.7 earn
+    0, 0.2 and 0.5 times the bonus.
+
+    Without one, the threshold is the lowest possible score, and `base` is the pay at a score of 0. The fixed pay is
+    then base + bonus × lowest, so that the formula comes to base + bonus × score.
     """
 
     base: float = 0.0
     bonus: float = 1.0
-    clipped: bool = False  # whether a score below 0 counts as 0
+    threshold: float | None = None
+    cap: float | None = None
     min_labels: int = 1  # how many scored labels a worker needs for a score of their own
     few_labels: str = "zero"  # what a worker with fewer gets: a key of FEW_LABELS
 
-    def pay(self, scores: Floats) -> Floats:
-        """Return the pay per label for these settled scores."""
-        return self.base + self.bonus * scores
+    @property
+    def is_linear(self) -> bool:
+        """Whether mean pay follows from the mean score alone."""
+        return self.threshold is None and self.cap is None
 
     def counted(self, scores: Floats) -> Floats:
-        """Return these scores as the contract counts them."""
-        return np.maximum(scores, 0) if self.clipped else scores
+        """Raise the scores that are below the threshold to it, and lower those that are above the cap."""
+        if self.is_linear:
+            return scores
+        return np.asarray(np.clip(scores, self.threshold, self.cap))
+
+    def pay(self, counted_scores: Floats) -> Floats:
+        """Return the pay per label. It is linear in the scores as they are counted, so it may be given their mean."""
+        score_that_earns_base = self.threshold or 0.0
+        return self.base + self.bonus * (counted_scores - score_that_earns_base)
 
     def settle(self, assessment: Assessment, scores: Floats) -> Settlement:
         """Apply the terms to the scores [W] that the assessment's scorer gave to the reports made."""
@@ -56,8 +69,6 @@ class Contract:
         lowest = self.counted(assessment.lowest)
         few = assessment.scorable < self.min_labels
         typical = _typical_workers(few, assessment.scorable)
-        if not few.any():
-            return Settlement(scores, lowest, few, typical)
 
         if self.few_labels == "mean":
             # The floor is the crowd's too, or such a worker could be owed negative points.
@@ -66,8 +77,17 @@ class Contract:
         elif self.few_labels == "lowest":
             scores = np.where(few, lowest, scores)
         else:
-            scores = np.where(few, 0.0, scores)
-        return Settlement(scores, lowest, few, typical)
+            scores = np.where(few, self.counted(np.zeros_like(scores)), scores)
+
+        threshold = lowest if self.threshold is None else np.full_like(lowest, self.threshold)
+        # A mean of scores that all lie at the threshold can round to just below it.
+        return Settlement(np.maximum(scores, threshold), lowest, threshold, few, typical)
+
+
+def score_of_guessing(mechanism: Mechanism, classes: int) -> float | None:
+    """What the best strategy without effort can expect, or None if that cannot be announced before the job."""
+    has_one_prior = mechanism.prior is not None and mechanism.prior.ndim == 1
+    return mechanism.score.guess(classes, mechanism.prior if has_one_prior else None)
 
 
 def _typical_workers(few: Bools, scored_labels: Floats) -> Bools:

@@ -37,6 +37,30 @@ def _always(classes: int, workers: int) -> bool:
     return True
 
 
+# What guessing can expect is worked out from the number of classes, and from the prior [K] if one is announced.
+Guess = Callable[[int, Floats | None], float | None]
+
+
+def _not_known_beforehand(classes: int, prior: Floats | None) -> None:
+    return None
+
+
+def _zero(classes: int, prior: Floats | None) -> float:
+    return 0.0
+
+
+def _one(classes: int, prior: Floats | None) -> float:
+    return 1.0
+
+
+def _one_in_k(classes: int, prior: Floats | None) -> float:
+    return 1 / classes
+
+
+def _largest_prior(classes: int, prior: Floats | None) -> float | None:
+    return None if prior is None else float(prior.max())
+
+
 @dataclass(frozen=True)
 class Score(Part):
     """A formula, with what must be known to pay by it. Its description completes "Your score is …".
@@ -50,12 +74,14 @@ class Score(Part):
     per_worker: Callable[[Floats], Floats] | None = None
     # The bonus is paid on what a score has above this floor. A function gives the floor for each label [n].
     lowest: float | Callable[[Facts], Floats] = 0.0
+    # What the best strategy without effort can expect. `threshold: guess` stands for it.
+    guess: Guess = _not_known_beforehand
     # If this is above 0, `per_worker` is applied to each peer who shares this many times K tasks, and then averaged.
     by_pair: int = 0
     # Given the numbers of classes and workers, this says whether a worker's score depends on other workers' counts.
     compares: Callable[[int, int], bool] = _never
     undoes_errors: bool = False  # It needs an estimate of the references' own errors, and is 0 without one.
-    clipped: bool = False  # The contract pays only for what is above 0.
+    clipped: bool = False  # Its threshold is 0, unless the contract gives another.
     linear: bool = False  # It is linear in the references, so it stays unbiased under an audit.
     uses_model: bool = False  # It reads the answers of the language model that workers may be copying.
 
@@ -286,31 +312,37 @@ SCORES = Registry(
         "agreement": Score(
             "the share of your answers that match",
             per_label=_agreement,
+            guess=_largest_prior,
             linear=True,
         ),
         "prior_scaled": Score(
             "the mean of your matches, each divided by how likely that answer is beforehand",
             per_label=_prior_scaled,
+            guess=_one,
             linear=True,
         ),
         "balanced": Score(
             "the mean of your match rates on each kind of reference answer",
             per_label=_balanced,
+            guess=_one_in_k,
         ),
         "peer_truth": Score(
             "the mean of your matches, each divided by how common that answer is",
             per_label=_peer_truth,
+            guess=_one,
             linear=True,
         ),
         "dasgupta_ghosh": Score(
             "how often you match, less how often your answers would match on other tasks",
             per_label=_dasgupta_ghosh,
+            guess=_zero,
             lowest=-1.0,
             linear=True,
         ),
         "correlated_agreement": Score(
             "how often your answer is one that tends to go with the reference, beyond chance",
             per_label=_correlated_agreement,
+            guess=_zero,
             lowest=-1.0,
         ),
         "log_peer_truth": Score(
@@ -330,6 +362,7 @@ SCORES = Registry(
         "surrogate": Score(
             "an unbiased estimate of how often you are right, with rarer answers counting more",
             per_label=_surrogate,
+            guess=_one,
             lowest=_lowest_surrogate,
             undoes_errors=True,
         ),
@@ -340,6 +373,7 @@ SCORES = Registry(
         "determinant": Score(
             "the product of how your answers covary with the references on two random halves of your tasks",
             per_worker=_determinant,
+            guess=_zero,
             lowest=-1 / 16,
         ),
         "pair_mutual_information": Score(
@@ -350,6 +384,7 @@ SCORES = Registry(
         "pair_determinant": Score(
             "the product of how your answers covary with each other worker's on two random halves of your shared tasks",
             per_worker=_pair_determinant,
+            guess=_zero,
             lowest=_lowest_pair_determinant,
             by_pair=2,
         ),
@@ -361,6 +396,7 @@ SCORES = Registry(
         "beyond_model": Score(
             "how much of what a language model gets wrong you get right: 1 for all of it, and 0 for copying the model",
             per_label=_beyond_model,
+            guess=_zero,
             lowest=-1.0,
             clipped=True,
             linear=True,

@@ -100,7 +100,7 @@ def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
     gold = NO_GOLD if mechanism.reference.audits else crowd.gold
     prior = _prior_for(crowd, options, mechanism, folds, gold)
 
-    contract = contract_from(chosen, mechanism, _DEFAULT_CONTRACT)
+    contract = contract_from(chosen, mechanism, crowd.labels.classes, _DEFAULT_CONTRACT)
     if options.min_labels is not None:
         contract = replace(contract, min_labels=options.min_labels)
     return PayRule(replace(mechanism, prior=prior.for_mechanism), contract, folds, prior, gold)

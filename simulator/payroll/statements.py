@@ -87,7 +87,7 @@ class _StatementWriter:
         if self.scoring.of_counted_labels.fell_back[worker]:
             lines.append(f"The other workers' answers looked like noise, so {fallback_words(mechanism)}.")
         raw_score = self.scoring.raw_scores[worker]
-        if contract.clipped and round(raw_score, 4) < 0:
+        if contract.threshold == 0 and round(raw_score, 4) < 0:
             lines.append(f"It came to {raw_score:.4f}, and a score below 0 counts as 0.")
         return lines
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from simulator.market import open_market
+from simulator.market.dealt import DealtTasks
 from simulator.market.game import Game
-from simulator.market.job import Job
 from simulator.world.labels import Labels
 from simulator.world.randomness import Purpose, stream
 
@@ -15,12 +15,12 @@ from simulator.world.randomness import Purpose, stream
 _CANDIDATES_PER_BATCH = 8
 
 
-def typical_batches(game: Game, count: int) -> Iterator[tuple[Job, Labels]]:
-    """Yield `count` jobs with their labels, when everyone who is free to choose makes an effort."""
+def typical_batches(game: Game, count: int) -> Iterator[tuple[DealtTasks, Labels]]:
+    """Yield `count` batches of tasks with their labels, when everyone who is free to choose makes an effort."""
     with open_market(game) as market:
         for number in _typical_batch_numbers(game, count):
-            job = market.deal(number)
-            yield job, market.collect_labels(job)
+            dealt = market.deal(number)
+            yield dealt, market.collect_labels(dealt)
 
 
 def _typical_batch_numbers(game: Game, count: int) -> Sequence[int]:

@@ -1,4 +1,4 @@
-"""From complete settings to a Game. Nothing is checked here: each name becomes its part, and each list an array."""
+"""From complete settings to a Game. Each name becomes its part, and each list an array."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,15 +9,18 @@ from simulator.arrays import Floats, even_errors, shares_of
 from simulator.learning.rules import RULES
 from simulator.market.game import Dynamics, Game, Precision
 from simulator.mechanism.assess import Mechanism
-from simulator.mechanism.contract import Contract
+from simulator.mechanism.contract import Contract, score_of_guessing
 from simulator.mechanism.learners import LEARNERS
 from simulator.mechanism.orientation import ORIENTATIONS
 from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
+from simulator.scenario.errors import SettingError
+from simulator.scenario.private_costs import distribution_from
 from simulator.scenario.schema import (
     DynamicsSettings,
     GroupSettings,
     MechanismSettings,
+    OpponentSettings,
     Settings,
     ShortcutSettings,
 )
@@ -44,7 +47,7 @@ def game_from(settings: Settings, source: TaskSource) -> Game:
         groups=groups,
         strategies=strategies_in(world, groups),
         mechanism=mechanism,
-        contract=contract_from(chosen, mechanism),
+        contract=contract_from(chosen, mechanism, world.classes),
         dynamics=_dynamics(settings.dynamics),
         precision=Precision(equilibrium.replications, equilibrium.confidence, equilibrium.tolerance),
         seed=settings.seed,
@@ -67,16 +70,38 @@ def mechanism_from(chosen: MechanismSettings, prior: Floats | None) -> Mechanism
 
 
 def contract_from(
-    chosen: MechanismSettings, mechanism: Mechanism, unless_set: Contract = _DEFAULT_CONTRACT
+    chosen: MechanismSettings, mechanism: Mechanism, classes: int, unless_set: Contract = _DEFAULT_CONTRACT
 ) -> Contract:
     """Where the scenario does not say how to treat a worker with few labels, `unless_set` does."""
+    threshold = _threshold(chosen, mechanism, classes)
+    _check_cap(chosen.cap, threshold)
     return Contract(
         base=chosen.base,
         bonus=chosen.bonus,
-        clipped=mechanism.clipped,
+        threshold=threshold,
+        cap=chosen.cap,
         min_labels=unless_set.min_labels if chosen.min_labels is None else chosen.min_labels,
         few_labels=unless_set.few_labels if chosen.few_labels is None else chosen.few_labels,
     )
+
+
+def _threshold(chosen: MechanismSettings, mechanism: Mechanism, classes: int) -> float | None:
+    if chosen.threshold is None:
+        return 0.0 if mechanism.clipped else None
+    if chosen.threshold != "guess":
+        return chosen.threshold
+    guess = score_of_guessing(mechanism, classes)
+    if guess is None:
+        problem = f"what guessing earns under the score '{chosen.score}' cannot be announced beforehand here."
+        raise SettingError("mechanism.threshold", f"{problem} Give a number.", related=["mechanism.score"])
+    return guess
+
+
+def _check_cap(cap: float | None, threshold: float | None) -> None:
+    least = threshold or 0.0
+    if cap is not None and cap <= least:
+        problem = f"at a cap of {cap:g}, a good score would earn nothing more than a score of {least:g}."
+        raise SettingError("mechanism.cap", f"{problem} Set it above that.", related=["mechanism.threshold"])
 
 
 def profile_name(play: Any) -> str:
@@ -108,14 +133,23 @@ def _world(settings: Settings, source: TaskSource, shared_gold: int) -> World:
     """`shared_gold` is the number of gold tasks that every worker labels."""
     tasks = settings.tasks
     assignment = settings.assignment
+    opponents = settings.opponents or OpponentSettings()
     return World(
         source=source,
         tasks=tasks.count,
         redundancy=Redundancy(assignment.overlap, assignment.copies, shared_gold, assignment.load_spread),
         misleading=_confusion(tasks.misleading, tasks.classes) if tasks.misleading else None,
         shortcut=_shortcut(settings.shortcut) if settings.shortcut else None,
-        opponents=settings.opponents.model_dump(exclude_none=True) if settings.opponents else {},
+        opponents=_offered_opponents(opponents),
+        sees_features=opponents.sees_features,
     )
+
+
+def _offered_opponents(opponents: OpponentSettings) -> dict[str, float]:
+    offered = opponents.model_dump(exclude_none=True, exclude={"sees_features"})
+    if not opponents.adaptive:
+        del offered["adaptive"]
+    return offered
 
 
 def _shortcut(shortcut: ShortcutSettings) -> Shortcut:
@@ -135,7 +169,19 @@ def _group(group: GroupSettings, classes: int) -> Group:
     # A rate that the user rounded up may be slightly worse than a guess.
     shirk_error = min(group.shirk_error, 1 - 1 / classes)
     glance = even_errors(shirk_error, classes)
-    return Group(group.name, group.count, confusion, glance, guess, group.cost, group.risk_aversion, group.plays)
+    private_cost = None if group.private_cost is None else distribution_from(group.private_cost)
+    return Group(
+        name=group.name,
+        count=group.count,
+        confusion=confusion,
+        glance=glance,
+        guess=guess,
+        cost=group.cost if private_cost is None else private_cost.mean,
+        risk_aversion=group.risk_aversion,
+        plays=group.plays,
+        private_cost=private_cost,
+        outside_option=group.outside_option,
+    )
 
 
 def _confusion(errors: float | list[list[float]], classes: int) -> Floats:

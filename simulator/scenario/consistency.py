@@ -16,6 +16,7 @@ from simulator.scenario.schema import MechanismSettings, Settings
 from simulator.scenario.values import is_mix
 from simulator.world.strategies import STRATEGIES
 
+REFERENCES_FOR_WAVES = ("gold", "shared_gold", "gold_machine")  # no worker's label has a part in these
 _START_TOLERANCE = 1e-6  # forgives the rounding of typed shares, and is below the share of any one worker
 
 
@@ -36,6 +37,7 @@ def check_settings(settings: Settings) -> None:
         check_class_count("tasks.prior", tasks.prior, tasks.classes)
     _check_start(settings)
     _check_opponents(settings)
+    check_lead(settings)
 
 
 def check_game(settings: Settings, game: Game) -> None:
@@ -56,9 +58,18 @@ def check_mechanism_choices(chosen: MechanismSettings) -> None:
         raise SettingError("mechanism.prior", f"{problem} Give the prior, or use orientation: gold.")
 
 
-def check_choices(draft: Any, chosen: MechanismSettings) -> None:  # TRANSITIONAL
-    with draft.locating_errors():
-        check_mechanism_choices(chosen)
+def check_lead(settings: Settings) -> None:
+    """Where disagreement brings more labels, an answer changes the others' labels. Pay must not depend on those."""
+    if settings.assignment.lead is None:
+        return
+    chosen = settings.mechanism
+    if chosen.reference not in REFERENCES_FOR_WAVES or chosen.prior == "estimate":
+        problem = "a worker's answer would change what they are checked against."
+        advice = f"Use one of the references {', '.join(REFERENCES_FOR_WAVES)} with a fixed prior, or remove this key."
+        raise SettingError("assignment.lead", f"{problem} {advice}", related=["mechanism.preset"])
+    if settings.assignment.lead > settings.assignment.copies:
+        problem = f"no answer can lead by that with {settings.assignment.copies} labels a task."
+        raise SettingError("assignment.lead", f"{problem} Raise assignment.copies.", related=["assignment.copies"])
 
 
 def check_class_count(key: str, value: float | list[Any], classes: int) -> None:
@@ -173,6 +184,9 @@ def _check_opponents(settings: Settings) -> None:
     opponents = settings.opponents
     if opponents and opponents.check_unsure is not None and not settings.shortcut:
         raise SettingError("opponents.check_unsure", "needs a model to check. Add a shortcut block.")
+    if opponents and opponents.self_trained is not None and not opponents.sees_features:
+        problem = "needs the features, and opponents.sees_features hides them. Remove one of the two."
+        raise SettingError("opponents.self_trained", problem, related=["opponents.sees_features"])
 
 
 def _check_sizes(game: Game) -> None:

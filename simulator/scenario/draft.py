@@ -10,8 +10,6 @@ from typing import Any
 from simulator.mechanism.presets import PRESET_KEYS
 from simulator.scenario.errors import SettingError
 from simulator.scenario.overrides import FROM_SWEEP_BLOCK, Override
-from simulator.scenario.overrides import Overrides as Overrides  # TRANSITIONAL
-from simulator.scenario.overrides import read_overrides as read_overrides  # TRANSITIONAL
 from simulator.scenario.yaml_text import KeyPath, plain
 
 
@@ -74,9 +72,6 @@ class Draft:
             yield
         except SettingError as error:
             raise self.locate(error) from error.__cause__
-
-    def refuse(self, key: str, problem: str, *related: str) -> SettingError:  # TRANSITIONAL
-        return self.locate(SettingError(key, problem, related))
 
     def _place_of(self, error: SettingError) -> str:
         related_paths = [tuple(key.split(".")) for key in error.related]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.mechanism.references import REFERENCES
-from simulator.scenario.consistency import check_mechanism_choices
+from simulator.scenario.consistency import check_lead, check_mechanism_choices
 from simulator.scenario.errors import SettingError
 from simulator.scenario.overrides import Overrides, read_overrides
 from simulator.scenario.scenario import ScenarioSource, read_draft
@@ -23,6 +23,9 @@ class PayScenario:
     def to_yaml(self, name: str) -> str:
         """A scenario of this name, with those of the user's own keys that bear on pay."""
         kept = {key: self.written[key] for key in _KEYS_THAT_BEAR_ON_PAY if key in self.written}
+        assignment = self.settings.assignment
+        if assignment.lead is not None:
+            kept["assignment"] = {"copies": assignment.copies, "lead": assignment.lead}
         return dump({"name": name} | kept)
 
 
@@ -32,6 +35,7 @@ def load_for_pay(source: ScenarioSource, overrides: Overrides | None) -> PayScen
     with draft.locating_errors():
         settings = validate(draft.data)
         check_mechanism_choices(settings.mechanism)
+        check_lead(settings)
         _check_works_on_real_labels(settings.mechanism)
     return PayScenario(settings, draft.data)
 

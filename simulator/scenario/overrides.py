@@ -130,6 +130,4 @@ def key_path(key: object, origin: str) -> KeyPath:
 
 def origin_name(origin: str) -> str:
     """An origin as the reader of a message would have typed it."""
-    if origin.startswith("-"):  # TRANSITIONAL
-        return origin
     return origin if origin in (FROM_SWEEP_BLOCK, FROM_KEYWORDS) else option(origin)

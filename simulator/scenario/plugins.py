@@ -39,10 +39,6 @@ def loaded_paths() -> list[str]:
     return [str(path) for path in _loaded]
 
 
-def flags() -> list[str]:  # TRANSITIONAL
-    return [word for path in _loaded for word in ("--plugin", str(path))]
-
-
 def why_not_rerunnable(parts: Iterable[Part]) -> str | None:
     """A rerun loads plugin files again, but nothing can bring back a part that a program supplied."""
     users_parts = [part for part in parts if part.own_code is not None]

@@ -19,7 +19,7 @@ from simulator.mechanism.facts import Facts
 from simulator.mechanism.learners import LEARNERS, Predictor, from_estimator
 from simulator.mechanism.references import REFERENCES, ReferenceRule, References
 from simulator.mechanism.scores import SCORES, Score
-from simulator.mechanism.training_set import TrainingSet
+from simulator.mechanism.solver.training_set import TrainingSet
 from simulator.mechanism.view import PrincipalView
 from simulator.scenario.guards import blamed_on, checked_numbers, checked_weights
 from simulator.world.desk import Desk

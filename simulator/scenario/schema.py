@@ -13,6 +13,7 @@ from simulator.mechanism.orientation import ORIENTATIONS
 from simulator.mechanism.presets import Preset
 from simulator.mechanism.references import FALLBACKS, REFERENCES
 from simulator.mechanism.scores import SCORES
+from simulator.scenario.private_costs import PrivateCost
 from simulator.scenario.values import (
     DEFAULT_ERROR,
     LARGEST_AMOUNT,
@@ -25,8 +26,10 @@ from simulator.scenario.values import (
     Play,
     Prior,
     Share,
+    SignedAmount,
     StrategyName,
     Text,
+    Threshold,
     Whole,
     believed_prior,
     listed,
@@ -80,6 +83,10 @@ class GroupSettings(Section):
     error: Share | None = key(None, f"instead, one rate spread over the wrong classes; {DEFAULT_ERROR} beyond two")
     confusion: Confusion | None = key(None, "instead, a matrix: a row for each truth, a column for what is seen")
     cost: Amount = key(0.1, "of effort, per label")
+    private_cost: PrivateCost = key(
+        None, "instead, each worker draws one: uniform(low, high), lognormal(median, sigma) or a list"
+    )
+    outside_option: SignedAmount | None = key(None, "the utility per label of staying away; null = nobody may leave")
     shirk_error: Share = key(0.5, "the error rate without effort; by default, and at most, that of a guess")
     guess_positive: Share = key(0.5, "two classes: how often uninformative says positive")
     risk_aversion: Amount = key(0.0, "constant absolute risk aversion, toward a batch's whole pay")
@@ -89,6 +96,7 @@ class GroupSettings(Section):
 class AssignmentSettings(Section):
     overlap: Share = key(0.2, "share of tasks that go to more than one worker")
     copies: Whole = key(2, "distinct workers on each of those", ge=1)
+    lead: Whole | None = key(None, "a task gets more labels, up to copies, until an answer leads by this", ge=1)
     load_spread: Number = key(0.0, "the standard deviation of the logarithm of workers' loads", ge=0, le=5)
 
 
@@ -111,8 +119,10 @@ class _PresetChoice(Section):
 
 
 class MechanismSettings(PresetSettings, _PresetChoice):
-    base: Number = key(0.0, "pay per label at a score of 0", ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)
+    base: SignedAmount = key(0.0, "pay per label at a score of 0; with a threshold, the fixed pay")
     bonus: Amount = key(1.0, "pay per label for each unit of score")
+    threshold: Threshold = key(None, "the bonus is only for the score above this: a number, or guess")
+    cap: SignedAmount | None = key(None, "a score above this earns no more")
     prior: Annotated[float | list[float] | Literal["estimate"] | None, BeforeValidator(believed_prior)] = key(
         None, "what the principal believes: null = the true prior, a number or list, or estimate"
     )
@@ -156,6 +166,8 @@ class ShortcutSettings(Section):
 
 
 class OpponentSettings(Section):
+    adaptive: bool = key(False, "search for the best use of signals, features and a model's answer")
+    sees_features: bool = key(True, "false hides the features from workers")
     check_unsure: Share | None = key(None, "share of tasks looked at, where the model is least sure")
     self_trained: Share | None = key(None, "share of tasks looked at, to train a classifier for the rest")
     spot_gold: Share | None = key(None, "chance of recognising a gold task, and looking only then")

@@ -36,9 +36,6 @@ _LONGEST_QUOTE = 60  # characters of a bad value: enough to recognise it, and sh
 
 def validate(written: Any) -> Settings:
     """Check each key by itself, and then fill in the mechanism's keys from its preset."""
-    if hasattr(written, "data"):  # TRANSITIONAL
-        with written.locating_errors():  # TRANSITIONAL
-            return validate(written.data)  # TRANSITIONAL
     try:
         settings = Settings.model_validate(written)
     except ValidationError as errors:

@@ -6,7 +6,7 @@ checked. An `AfterValidator` checks what the type cannot, and words its own `Val
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
@@ -64,7 +64,7 @@ def _strategy(name: str) -> str:
     return name if name.startswith(CONSTANT) else _chosen(name, STRATEGIES)
 
 
-def _unquoted(value: Any) -> Any:
+def unquoted(value: Any) -> Any:
     """A number in quotes means that number."""
     if not isinstance(value, str) or not _NUMBER.fullmatch(value):
         return value
@@ -73,7 +73,7 @@ def _unquoted(value: Any) -> Any:
 
 def _whole(value: Any) -> Any:
     """YAML reads 1e3 as a float, but it is a fair way to write a count."""
-    number = _unquoted(value)
+    number = unquoted(value)
     if isinstance(number, float) and number.is_integer():
         return int(number)
     return number
@@ -118,7 +118,7 @@ def _single_or_list(value: Any) -> str:
 
 def believed_prior(value: Any) -> Any:
     """What the principal takes the prior to be: None for the true one, "estimate", a number, or a list of shares."""
-    prior = [_unquoted(share) for share in value] if isinstance(value, list) else _unquoted(value)
+    prior = [unquoted(share) for share in value] if isinstance(value, list) else unquoted(value)
     if prior in (None, "estimate"):
         return prior
     for share in listed(prior):
@@ -130,6 +130,17 @@ def believed_prior(value: Any) -> Any:
     return prior
 
 
+def _threshold(value: Any) -> Any:
+    threshold = unquoted(value)
+    if threshold is None:
+        return None
+    if isinstance(threshold, str) and threshold.strip().lower() == "guess":
+        return "guess"
+    if type(threshold) not in (int, float) or not abs(threshold) <= LARGEST_AMOUNT:
+        raise ValueError(f"{value!r} is not a threshold. Write a score, or guess for the score that guessing earns.")
+    return float(threshold)
+
+
 def is_mix(play: Mapping[str, Any]) -> bool:
     """Whether a checked play gives a share for each strategy, and not a play for each group."""
     return all(isinstance(share, float) for share in play.values())
@@ -138,7 +149,7 @@ def is_mix(play: Mapping[str, Any]) -> bool:
 def _play(value: Any) -> Any:
     """What a profile has the crowd do: a strategy, a mix of strategies, or one of those for each group."""
     if isinstance(value, dict) and value:
-        is_by_group = all(isinstance(_unquoted(entry), str | dict) for entry in value.values())
+        is_by_group = all(isinstance(unquoted(entry), str | dict) for entry in value.values())
         if is_by_group:
             return {group: _strategy_or_mix(play) for group, play in value.items()}
     return _strategy_or_mix(value)
@@ -148,7 +159,7 @@ def _strategy_or_mix(value: Any) -> str | dict[str, float]:
     if isinstance(value, str):
         return _strategy(value)
     if isinstance(value, dict) and value:
-        shares = {name: _unquoted(share) for name, share in value.items()}
+        shares = {name: unquoted(share) for name, share in value.items()}
         if all(type(share) in (int, float) and 0 <= share <= 1 for share in shares.values()):
             _sums_to_one(list(shares.values()))
             return {_strategy(name): float(share) for name, share in shares.items()}
@@ -158,15 +169,17 @@ def _strategy_or_mix(value: Any) -> str | dict[str, float]:
     )
 
 
-Number = Annotated[float, BeforeValidator(_unquoted)]
+Number = Annotated[float, BeforeValidator(unquoted)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Text = Annotated[str, BeforeValidator(_text), Field(min_length=1)]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_unquoted)]
-Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT), BeforeValidator(_unquoted)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(unquoted)]
+Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT), BeforeValidator(unquoted)]
+SignedAmount = Annotated[float, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT), BeforeValidator(unquoted)]
+Threshold = Annotated[float | Literal["guess"] | None, BeforeValidator(_threshold)]
 StrategyName = Annotated[str, AfterValidator(_strategy)]
 Play = Annotated[Any, AfterValidator(_play)]
 
-_ClassShare = Annotated[float, Field(ge=LEAST_PRIOR, le=1 - LEAST_PRIOR), BeforeValidator(_unquoted)]
+_ClassShare = Annotated[float, Field(ge=LEAST_PRIOR, le=1 - LEAST_PRIOR), BeforeValidator(unquoted)]
 _ClassShares = Annotated[list[_ClassShare], AfterValidator(_sums_to_one)]
 _ConfusionRow = Annotated[list[Share], AfterValidator(_sums_to_one)]
 Confusion = Annotated[list[_ConfusionRow], AfterValidator(_square)]

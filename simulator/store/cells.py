@@ -15,7 +15,7 @@ from simulator.world.tasks import TableTasks
 _EVERY_GROUP = "__all__"
 # Prices turn scores into verdicts but cannot change a score, so a simulation does not depend on them.
 _PRICES: dict[str, Any] = {
-    "workers": {_EVERY_GROUP: {"name", "cost", "risk_aversion"}},
+    "workers": {_EVERY_GROUP: {"name", "cost", "private_cost", "outside_option", "risk_aversion"}},
     "mechanism": {"preset", "base", "bonus"},
     "equilibrium": {"profiles", "confidence", "tolerance"},
     "shortcut": {"cost"},

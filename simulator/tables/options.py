@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, fields
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from simulator.errors import require, suggest
 from simulator.spelling import option
@@ -117,17 +117,6 @@ class CrowdOptions:
             elif value != declared.default:
                 changed[declared.name] = value
         return [_from_any_folder(source) for source in sources_of(labels)], changed
-
-    def arguments(self, labels: Files) -> list[str]:
-        import shlex
-
-        from simulator.spelling import command_line
-
-        return shlex.split(command_line("pay", *self.for_rerun(labels)))[2:]
-
-
-class CrowdKeywords(TypedDict, total=False):
-    pass
 
 
 def result_name(labels: Files) -> str:

@@ -28,6 +28,7 @@ class Purpose(IntEnum):
     AUDIT = 9  # which tasks are audited
     LUCK = 10  # a strategy's own random choices
     SIMILAR_MODEL = 11  # where the principal's model differs from the workers'
+    COSTS = 12  # each worker's private cost of effort
 
 
 def stream(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:

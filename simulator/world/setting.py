@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator.arrays import Floats, draw_classes, pick
 from simulator.world.assignment import Redundancy
+from simulator.world.costs import CostDistribution
 from simulator.world.randomness import Purpose, stream
 from simulator.world.shortcut import Shortcut, with_random_errors
 from simulator.world.tasks import JointTasks, Tasks, TaskSource
@@ -24,9 +25,11 @@ class Group:
     confusion: Floats  # [K, K]: the confusion matrix with effort
     glance: Floats  # [K, K]: the confusion matrix without effort
     guess: Floats  # [K]: the chance of each report under the strategy `uninformative`
-    cost: float  # of effort, per label
+    cost: float  # of effort, per label; the mean, where costs are private
     risk_aversion: float = 0.0
     plays: str | None = None  # a strategy that the group never leaves; None leaves its workers free to choose
+    private_cost: CostDistribution | None = None  # each worker draws a cost of their own from this
+    outside_option: float | None = None  # the utility per label of staying away; None means that nobody may leave
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ class World:
     misleading: Floats | None = None
     shortcut: Shortcut | None = None
     opponents: Mapping[str, float] = field(default_factory=dict)  # further strategies on offer, each with its setting
+    sees_features: bool = True  # whether workers can use the features that the machine learns from
 
     @property
     def classes(self) -> int:

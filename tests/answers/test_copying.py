@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from simulator.answers import lookalikes
 from simulator.answers.copying import find_copiers
 from simulator.answers.lookalikes import Pairs, groups_of, pairs_of_workers
 from simulator.answers.skills import fit_skills, habits_of
-from simulator.mechanism import lookalikes
 from simulator.world.labels import Labels
 
 

@@ -35,7 +35,7 @@ def test_any_function_of_the_models_answer_scores_exactly_nothing(classes, confi
     scorer, model = batch.assessment.scorer, batch.tasks.shortcut[batch.labels.task]
     for mapping in np.random.default_rng(0).integers(classes, size=(5, classes)):
         assert scorer.scores(mapping[model]) == pytest.approx(0, abs=1e-12)
-    assert scorer.scores(batch.job.truth) == pytest.approx(1)
+    assert scorer.scores(batch.dealt.truth) == pytest.approx(1)
     sure = (
         batch.tasks.confidence
         > np.array([np.median(batch.tasks.confidence[batch.tasks.shortcut == k]) for k in range(classes)])[

@@ -121,7 +121,8 @@ def _newton(loss: Loss, start: Floats, tolerance: float, small_gradient: float) 
     for steps_taken in range(_MOST_STEPS):
         if gradient @ gradient < small_gradient**2:
             break
-        step: Floats = np.linalg.solve(loss.hessian(chances), gradient).reshape(weights.shape)
+        flat_step = np.linalg.solve(loss.hessian(chances), gradient)
+        step = np.asarray(flat_step.reshape(weights.shape))
         if np.abs(step).max() < tolerance * max(1.0, np.abs(weights).max() / _LARGE_WEIGHT):
             return weights - step
         descent = float(np.vdot(gradient, step))  # how steeply the loss falls along the step

@@ -42,7 +42,7 @@ def _score(plan: Plan) -> list[str]:
         "Your own answers never change what they are checked against.",
         f"Your score is {game.mechanism.score.description}.",
     ]
-    if game.contract.clipped:
+    if game.mechanism.clipped:
         sentences.append("A score below 0 counts as 0.")
     sentences.append(
         "It rests on the answers that can be checked, but the bonus is paid on every answer that you give."

@@ -18,9 +18,9 @@ def withheld(game: Game, numbers: range) -> list[bool]:
 
 def _is_in_doubt(batch: Batch) -> bool:
     """Put to a simulated batch the questions that `pay` puts to a real one."""
-    mechanism = batch.job.game.mechanism
+    mechanism = batch.dealt.game.mechanism
     settlement = batch.settlement
-    beliefs = estimate_from_all(batch.labels, mechanism.prior, mechanism.orientation, batch.job.known.gold)
+    beliefs = estimate_from_all(batch.labels, mechanism.prior, mechanism.orientation, batch.dealt.known.gold)
     reasons = doubts(
         mechanism,
         settlement,
@@ -34,5 +34,5 @@ def _is_in_doubt(batch: Batch) -> bool:
 def _score_of_constant(batch: Batch, answer: int) -> float:
     """The mean score of the typical workers, had each given this one answer to every task."""
     reports = np.full(len(batch.labels.task), answer)
-    scores = batch.job.game.contract.counted(batch.assessment.scorer.scores(reports))
+    scores = batch.dealt.game.contract.counted(batch.assessment.scorer.scores(reports))
     return float(scores[batch.settlement.typical].mean())

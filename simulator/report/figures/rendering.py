@@ -12,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from simulator.errors import InputError, suggest
+from simulator.spelling import option
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
@@ -72,7 +73,7 @@ def _use(style: str) -> None:
         matplotlib.style.use(style)
     except (OSError, ValueError) as error:
         known = [name for name in matplotlib.style.available if not name.startswith("_")]
-        raise InputError(f"--style: '{style}' is no style or style file. {suggest(style, known)}") from error
+        raise InputError(f"{option('style')}: '{style}' is no style or style file. {suggest(style, known)}") from error
 
 
 def _figure(drawing: Drawing) -> Figure:

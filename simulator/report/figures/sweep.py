@@ -30,6 +30,7 @@ from simulator.report.figures.style import (
     zero_line,
 )
 from simulator.report.words.phrases import CONSTANT, cell, doing, short
+from simulator.spelling import option
 from simulator.store.result import Result
 
 _MOST_PANELS = 36
@@ -40,9 +41,9 @@ _BOUNDARIES: dict[str, Any] = {"measured boundary": "-", "large-batch boundary":
 def choose_axes(result: Result, x: str | None, y: str | None) -> tuple[str, str | None, list[str]]:
     """The keys along x and y, numbers first, and the other varied keys, which make panels."""
     axes, table = result.summary["axes"], result.tables["sweep"]
-    for flag, key in (("--x", x), ("--y", y)):
+    for flag, key in ((option("x"), x), (option("y"), y)):
         require(key in (None, *axes), f"{flag}: '{key}' was not varied. {suggest(key, axes)}")
-    require(x is None or x != y, "--x and --y name the same key. Choose two different ones.")
+    require(x is None or x != y, f"{option('x')} and {option('y')} name the same key. Choose two different ones.")
     free = sorted((k for k in axes if k not in (x, y) and len(axes[k]) > 1), key=lambda key: not _numeric(table[key]))
     if x is None and not free:
         return y or next(iter(axes)), None, []
@@ -66,7 +67,8 @@ def sweep_map(
     metrics = [name for name in table if name not in (*result.summary["axes"], "status", "error")]
     metric = metric or metrics[0]
     require(
-        metric in metrics, f"--metric: '{metric}' is not a measured column of sweep.csv. {suggest(metric, metrics)}"
+        metric in metrics,
+        f"{option('metric')}: '{metric}' is not a measured column of sweep.csv. {suggest(metric, metrics)}",
     )
     fixed = {key: table[key].iloc[0] for key in others} | dict(where or {})
     for key, value in fixed.items():

@@ -5,7 +5,7 @@ Each command has a module of its name, with a function `story`.
 
 from importlib import import_module
 
-from simulator.report.words.phrases import Story
+from simulator.report.story import Story
 from simulator.store.result import Result
 
 

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, cast
 
-from simulator.report.words.phrases import ShownRow, Story, cell, classes_of, counted, doing, mix_in_words, short
+from simulator.report.story import ShownRow, Story
+from simulator.report.words.phrases import cell, classes_of, counted, doing, mix_in_words, short
 from simulator.store.result import Result
 from simulator.summaries.basins import BasinsSummary, Coalition, EndRow, MixedPlace, PresetBasins, TippingPoint
 

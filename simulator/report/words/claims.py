@@ -2,7 +2,8 @@
 
 from typing import cast
 
-from simulator.report.words.phrases import Story, bonuses
+from simulator.report.story import Story
+from simulator.report.words.phrases import bonuses
 from simulator.store.result import Result
 from simulator.summaries.claims import ClaimsSummary
 from simulator.summaries.common import BonusBounds

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from simulator.report.words.phrases import CONSTANT, ShownRow, Story, cell, counted, series, short
+from simulator.report.story import ShownRow, Story
+from simulator.report.words.phrases import CONSTANT, cell, counted, series, short
 from simulator.store.result import Result
 
 

@@ -2,7 +2,8 @@
 
 from typing import cast
 
-from simulator.report.words.phrases import Story, cell, counted, doing, series
+from simulator.report.story import Story
+from simulator.report.words.phrases import cell, counted, doing, series
 from simulator.spelling import command_line, option
 from simulator.store.result import Result
 from simulator.summaries.design import CheaperButFragile, DesignSummary, LeavingOut, PlanRow, ReachSummary

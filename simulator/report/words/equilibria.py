@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from simulator import limits
-from simulator.report.words.phrases import CONSTANT, ShownRow, Story, cell, counted, doing, first_few, series, short
+from simulator.report.story import ShownRow, Story
+from simulator.report.words.phrases import CONSTANT, cell, counted, doing, first_few, series, short
 from simulator.spelling import option
 from simulator.store.result import Result
 from simulator.summaries.equilibria import EquilibriaSummary

@@ -2,7 +2,8 @@
 
 from typing import cast
 
-from simulator.report.words.phrases import Story, cell, counted, intake, series
+from simulator.report.story import Story
+from simulator.report.words.phrases import cell, counted, intake, series
 from simulator.store.result import Result
 from simulator.summaries.fit import AccuracyRow, FitSummary, GroupRow
 

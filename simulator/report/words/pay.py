@@ -4,10 +4,11 @@ from typing import cast
 
 import pandas as pd
 
+from simulator.report.story import Story
 from simulator.report.words.answers import answers_notes, answers_paragraph
 from simulator.report.words.pay_money import audit_notes, audit_to_come, earlier_runs_notes, money_paragraph
 from simulator.report.words.pay_scores import prior_paragraph, scores_notes, scores_sentence, statements_notes
-from simulator.report.words.phrases import Story, counted, intake, series
+from simulator.report.words.phrases import counted, intake, series
 from simulator.store.result import Result
 from simulator.summaries.pay import AuditDrawSummary, CrowdPart, PaySummary
 

@@ -1,7 +1,6 @@
-"""The shape of an answer, and the wording that all answers share."""
+"""The wording that all answers share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from simulator.summaries.common import BonusBounds
@@ -27,17 +26,6 @@ MOST_NAMED = 4
 # In a mix, smaller shares are not worth a name, and a smaller remainder is not worth a mention.
 _LEAST_NAMED_SHARE = 0.03
 _LEAST_REMAINDER = 0.01
-
-ShownRow = dict[str, object]  # a row of a story's table, from each heading to the value under it
-
-
-@dataclass(frozen=True)
-class Story:
-    """What a command tells its user: the answer in paragraphs, then a small table, then notes on how to read it."""
-
-    answer: list[str]
-    table: list[ShownRow] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def short(strategy: str) -> str:

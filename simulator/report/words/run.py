@@ -2,9 +2,8 @@
 
 from typing import cast
 
+from simulator.report.story import ShownRow, Story
 from simulator.report.words.phrases import (
-    ShownRow,
-    Story,
     bonuses,
     cell,
     classes_of,

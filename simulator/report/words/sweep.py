@@ -4,7 +4,8 @@ import math
 from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
-from simulator.report.words.phrases import Story, cell, counted, doing, series
+from simulator.report.story import Story
+from simulator.report.words.phrases import cell, counted, doing, series
 from simulator.store.result import Result
 from simulator.summaries.sweep import SweepSummary
 

@@ -1,5 +1,0 @@
-"""Another name for `DealtTasks`."""
-
-from simulator.market.dealt import DealtTasks
-
-Job = DealtTasks
