@@ -138,6 +138,13 @@ def some(names: Iterable[str], most: int = 10) -> str:
     return ", ".join(shown)
 
 
+def quoted(names: Iterable[str], most: int = 4) -> str:
+    """As `some`, with each name in quotes."""
+    every_name = list(names)
+    shown = ", ".join(f"'{some([name])}'" for name in every_name[:most])
+    return shown if len(every_name) <= most else f"{shown} and {len(every_name) - most:,} more"
+
+
 def joined(texts: pa.Array | pd.Index, separator: str = "") -> str:
     """The same as `separator.join(texts)`, but faster, because no text is made into a Python object."""
     column = _chunked(texts).combine_chunks()

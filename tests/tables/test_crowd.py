@@ -180,3 +180,12 @@ def test_one_untidy_id_among_plain_ones_is_cleaned(written):
 def test_odd_characters_do_not_make_a_file_pass_for_another_encoding(name, encoding):
     Path("l.csv").write_text("task,worker,label\n" + "".join(f"{t},{name},1\n{t},0,0\n" for t in range(50)), encoding)
     assert read_crowd(["l.csv"], CrowdOptions()).worker_ids.tolist() == ["0", cleaned(name)]
+
+
+def test_an_answer_that_a_later_download_rejects_is_not_paid():
+    later = "task,worker,label,status\nt1,a,1.0,rejected\nt1,b,0,ok\nt2,a,1,rejected\nt2,b,0,rejected\nt2,b,0,ok\n"
+    crowd = read({"old.csv": PLAIN + "t3,b,1\n", "new.csv": later})
+    # Task t2 was done again: by a with another answer, and by b within one file.
+    assert answers(crowd) == {("t1", "b", 0), ("t2", "a", 0), ("t2", "b", 0), ("t3", "b", 1)}
+    assert crowd.turned_down.to_numpy().tolist() == [["t1", "a", "rejected"]]
+    assert "rejected in another" in crowd.warnings[0]

@@ -8,7 +8,7 @@ from simulator import limits
 from simulator.arrays import Bools, Floats, Ints, ratio, sorted_with_places
 from simulator.errors import require
 from simulator.spelling import option
-from simulator.tables.canonical import is_among
+from simulator.tables.canonical import canonical, is_among
 from simulator.tables.classes import Classes
 from simulator.tables.crowd.export import Export
 from simulator.tables.crowd.repeats import find_repeats
@@ -29,8 +29,9 @@ class KeptAnswers:
 
     def __init__(self, exports: list[Export]) -> None:
         self.table = Table.stacked([export.answers for export in exports])
+        self._turned_down = {"rejected": Table.stacked([export.rejected for export in exports])}
         self.dropped = {
-            "rejected": sum(len(export.rejected.frame) for export in exports),
+            "rejected": len(self._turned_down["rejected"].frame),
             "blank": 0,
             "skipped": sum(export.skipped_count for export in exports),
             "repeated": 0,
@@ -40,6 +41,25 @@ class KeptAnswers:
         truth_count = sum(len(export.marked_as_truth.frame) for export in exports)
         if truth_count:
             self.notes.append(f"{truth_count:,} answers are marked as the truth, so they are gold and are not paid.")
+
+    def drop_rejected_elsewhere(self, exports: list[Export]) -> None:
+        """Drop an answer that one file lets stand and another rejects, as a later download of the same work may."""
+        if len(exports) == 1 or not self.dropped["rejected"]:
+            return
+        # Where a rejected answer stands in its own file too, the worker did the task again.
+        rejections = [export.rejected.where(~_is_in(export.rejected, export.answers)) for export in exports]
+        rejected = Table.stacked(rejections)
+        without_ids = rejected.where(~_has_assignment_id(rejected))
+        # Where both rows have an assignment id, the ids show whether they are the same work.
+        is_rejected = np.where(
+            _has_assignment_id(self.table), _is_in(self.table, without_ids), _is_in(self.table, rejected)
+        )
+        if is_rejected.any():
+            self.warnings.append(
+                f"{is_rejected.sum():,} answers stand in one file but are rejected in another, so they are not paid. "
+                "If the rejections were withdrawn, give only the latest download."
+            )
+            self._drop(is_rejected, "repeated")  # The rows that reject them have been counted as rejected.
 
     def drop_unanswered(self, skip: list[str]) -> None:
         """Drop blank answers, and those that the user asked to skip."""
@@ -86,6 +106,16 @@ class KeptAnswers:
         value = classes.read(self.table, "label")[self.row_of_label]
         return Labels(task, worker, value, len(self.task_ids), worker_count, len(classes.names))
 
+    def turned_down(self) -> pd.DataFrame:
+        """The task, worker and reason of each answer that was turned down, unless another answer took its place."""
+        pair = ["task", "worker"]
+        frames = [table.frame[pair].assign(reason=reason) for reason, table in self._turned_down.items()]
+        frame = pd.concat(frames).drop_duplicates(pair, ignore_index=True)
+        if not len(frame):
+            return frame
+        stands = pd.MultiIndex.from_frame(frame[pair]).isin(pd.MultiIndex.from_frame(self.table.frame[pair]))
+        return frame[~stands].reset_index(drop=True)
+
     def cells_by_label(self, column: str) -> NDArray[np.object_]:
         return np.asarray(self.table.frame[column].to_numpy(object)[self.row_of_label])
 
@@ -117,6 +147,21 @@ class KeptAnswers:
     def _pair_of_row(self) -> Ints:
         """One number for each row's task and worker together, which sorts by task and then by worker."""
         return self._task_of_row * len(self.worker_ids) + self._worker_of_row
+
+
+def _is_in(answers: Table, others: Table) -> Bools:
+    """Which rows have the task, the worker and the answer of some row of the others."""
+
+    def keys(table: Table) -> pd.MultiIndex:
+        labels = table.frame["label"]
+        spellings = {answer: canonical(answer) for answer in labels.unique()}
+        return pd.MultiIndex.from_arrays([table.frame["task"], table.frame["worker"], labels.map(spellings)])
+
+    return np.asarray(keys(answers).isin(keys(others)))
+
+
+def _has_assignment_id(table: Table) -> Bools:
+    return ~table.blank("assignment") if "assignment" in table.frame else np.zeros(len(table.frame), dtype=bool)
 
 
 def _numbered_in_order(ids: pd.Series) -> tuple[Ints, pd.Index]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from simulator.errors import require
 from simulator.spelling import option
+from simulator.tables.crowd.account import FileAccount
 from simulator.tables.crowd.wide import Unfolded, is_beside_answers
 from simulator.tables.options import CrowdOptions
 from simulator.tables.platforms import WORKER_NAMES
@@ -72,7 +73,8 @@ def _keyed_by_task(file: str, document: dict[str, Any], label: str | None) -> Un
             rows.append(task_fields | answer_fields | ids)
             row_numbers.append(number)
     note = f"Read {file} as keyed by task and then worker."
-    return Unfolded(from_rows(file, rows, row_numbers), [note], label=label)
+    account = FileAccount(file, "JSON keyed by task and then worker", "the outer keys", "the inner keys", "the values")
+    return Unfolded(from_rows(file, rows, row_numbers), account, [note], label=label)
 
 
 def _answers_by_worker(entry: Record) -> Record:

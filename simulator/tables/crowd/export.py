@@ -5,6 +5,7 @@ from pathlib import Path
 
 from simulator.errors import require
 from simulator.spelling import option
+from simulator.tables.crowd.account import FileAccount
 from simulator.tables.crowd.columns import ALONE
 from simulator.tables.crowd.documents import read_document
 from simulator.tables.crowd.question import find_question
@@ -24,7 +25,7 @@ from simulator.tables.platforms.plain import Platform
 from simulator.tables.platforms.prolific import ProlificStudy
 from simulator.tables.reading import read_table
 from simulator.tables.records import is_json, read_json
-from simulator.tables.table import Table, some
+from simulator.tables.table import Table, quoted, some
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Export:
     marked_as_truth: Table  # An expert's answers are gold, and are not paid.
     skipped_count: int
     platform: str | None
+    account: FileAccount
     notes: list[str]
     warnings: list[str]
 
@@ -71,14 +73,15 @@ def _from_unfolded(unfolded: Unfolded, options: CrowdOptions) -> Export:
     platform = ProlificStudy() if unfolded.from_prolific else PLAIN
     options = replace(options, task="task", worker="worker", label=unfolded.label, no_header=False)
     export = _from_table(unfolded.table, platform, options)
-    return replace(export, notes=unfolded.notes, warnings=unfolded.warnings + export.warnings)
+    return replace(export, account=unfolded.account, notes=unfolded.notes, warnings=unfolded.warnings + export.warnings)
 
 
 def _from_one_worker(table: Table, platform: Platform, options: CrowdOptions, worker: str) -> Export:
     table = table.with_columns({"_file": worker})
     task_column = options.task or table.find(*platform.task, "id")
     options = replace(options, task=task_column, worker="_file", worker_per_file=False)
-    return _from_table(table, platform, options)
+    export = _from_table(table, platform, options)
+    return replace(export, account=replace(export.account, worker_origin="the files' names"))
 
 
 def _from_table(table: Table, platform: Platform, options: CrowdOptions) -> Export:
@@ -103,6 +106,7 @@ def _from_table(table: Table, platform: Platform, options: CrowdOptions) -> Expo
         marked_as_truth=answers.where(is_truth),
         skipped_count=int(is_skipped.sum()),
         platform=platform.key,
+        account=_account(table, platform, roles),
         notes=_notes_on_reading(answers, platform, roles) + question.notes,
         warnings=question.warnings,
     )
@@ -117,6 +121,19 @@ def _row_per_worker(table: Table, platform: Platform, roles: Roles) -> Table:
     if isinstance(platform, ParallelLists) or are_parallel_lists(table, worker_column, label_column):
         return row_per_listed_worker(table, worker_column, label_column)
     return table
+
+
+def _account(table: Table, platform: Platform, roles: Roles) -> FileAccount:
+    task_origin = quoted(roles["task"].values())
+    if ALONE in roles["task"] and ALONE in roles["worker"] and ALONE not in roles["label"]:
+        task_origin += " and each item's number"
+    return FileAccount(
+        file=table.file,
+        layout=f"an export from {platform.name}" if platform.key else platform.name,
+        task_origin=task_origin,
+        worker_origin=quoted(roles["worker"].values()),
+        label_origin=quoted(roles["label"].values()),
+    )
 
 
 def _notes_on_reading(answers: Table, platform: Platform, roles: Roles) -> list[str]:

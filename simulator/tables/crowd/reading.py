@@ -15,6 +15,7 @@ from simulator.errors import require, suggest
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, commonest_spellings, is_among
 from simulator.tables.classes import Classes, find_classes
+from simulator.tables.crowd.account import FileAccount
 from simulator.tables.crowd.cleaning import KeptAnswers
 from simulator.tables.crowd.export import Export, read_export
 from simulator.tables.crowd.mturk_ids import MTurkAssignmentIds, assignment_ids_by_worker
@@ -49,6 +50,10 @@ class Crowd:
     platform: str | None = None  # such as "mturk" or "label_studio"; None for plain or mixed files
     assignment_of: NDArray[np.object_] | None = None  # each label's MTurk assignment id; "" where it has none
     skipped_gold: dict[str, str] = field(default_factory=dict)  # by task id, what an expert said in place of a class
+    accounts: list[FileAccount] = field(default_factory=list)  # how each file was understood
+    answers_as_written: list[str] = field(default_factory=list)  # the commonest come first
+    # The task, worker and reason ("rejected" or "excluded") of each answer that was turned down, and stands nowhere.
+    turned_down: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["task", "worker", "reason"]))
 
     @property
     def class_counts(self) -> dict[str, int]:
@@ -105,6 +110,7 @@ def _crowd_from(name: str, exports: list[Export], options: CrowdOptions) -> Crow
     # Keep one answer for each task and worker.
     kept = KeptAnswers(exports)
     answers_as_given = kept.table.frame["label"]
+    kept.drop_rejected_elsewhere(exports)
     kept.drop_unanswered(skip)
     assignment_ids = assignment_ids_by_worker(kept.table, [export.rejected for export in exports])
     kept.drop_repeats(options.conflicts)
@@ -156,6 +162,9 @@ def _crowd_from(name: str, exports: list[Export], options: CrowdOptions) -> Crow
         platform=platforms.pop() if len(platforms) == 1 else None,
         assignment_of=kept.cells_by_label("assignment") if assignment_ids else None,
         skipped_gold=gold.skipped,
+        accounts=[export.account for export in exports],
+        answers_as_written=kept.table.frame["label"].value_counts().index[: limits.CLASSES].tolist(),
+        turned_down=kept.turned_down(),
     )
 
 

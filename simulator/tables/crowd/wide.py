@@ -13,7 +13,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -22,12 +21,12 @@ from simulator.arrays import Bools
 from simulator.errors import require, suggest
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, is_among
+from simulator.tables.crowd.account import ROW_NUMBERS, FileAccount, Kind
 from simulator.tables.crowd.columns import number_of, stem_of
 from simulator.tables.options import CrowdOptions, is_column
 from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES
-from simulator.tables.table import TEXT, Table, name_key, some
+from simulator.tables.table import TEXT, Table, name_key, quoted, some
 
-Kind = Literal["task", "worker"]
 FilledRows = dict[str, Bools]  # from a column's name to the rows in which it has something
 
 _GAPS = ("", "NA", "N/A", "#N/A", "NaN", "<NA>", "null")
@@ -63,6 +62,7 @@ class Unfolded:
     """A row per answer, with the columns task and worker, and an account of how it was made."""
 
     table: Table
+    account: FileAccount
     notes: list[str]
     warnings: list[str] = field(default_factory=list)
     from_prolific: bool = False
@@ -99,7 +99,9 @@ def unfold(table: Table, options: CrowdOptions) -> Unfolded:
         _require_tasks_plausible(table, layout, answered)
         note += f" If its rows are workers, name their column with {option('worker')}."
     warnings = [] if options.label else _doubts_about_columns(table, layout, candidates, answered)
-    return Unfolded(unfolded, [note], warnings, from_prolific=_has_prolific_ids(layout))
+    return Unfolded(
+        unfolded, _account(table, layout, answered), [note], warnings, from_prolific=_has_prolific_ids(layout)
+    )
 
 
 def is_beside_answers(name: str) -> bool:
@@ -324,6 +326,29 @@ def _require_names_in_header(table: Table, columns: list[str], answers: pd.Serie
 
 
 # Telling the user what was guessed
+
+
+def _account(table: Table, layout: _Layout, answer_columns: Collection[str]) -> FileAccount:
+    if layout.id_column:
+        row_origin = quoted([layout.id_column])
+    elif table.row_names is None or _count_the_rows(table.row_names):
+        row_origin = ROW_NUMBERS
+    else:
+        row_origin = "the rows' names"
+    origins = {layout.row_kind: row_origin, layout.column_kind: "the columns' names"}
+    return FileAccount(
+        file=table.file,
+        layout=f"a row for each {layout.row_kind} and a column for each {layout.column_kind}",
+        task_origin=origins["task"],
+        worker_origin=origins["worker"],
+        label_origin=quoted(answer_columns),
+    )
+
+
+def _count_the_rows(row_names: pd.Series) -> bool:
+    """Whether the names are only those that pandas and R give to any rows, counting from 0 or 1."""
+    names = row_names.tolist()
+    return any(names == [str(number) for number in range(first, first + len(names))] for first in (0, 1))
 
 
 def _describe(table: Table, layout: _Layout, row_ids: pd.Series, answer_columns: Collection[str]) -> str:
