@@ -36,9 +36,10 @@ PRESETS = {
     "ks16": Preset("peer", "mutual_information"),  # Kong and Schoenebeck
     "dmi": Preset("peer", "determinant"),  # Kong
     "ssr": Preset("peer", "surrogate"),  # Liu, Wang and Chen
-    # These are the project's own, and all but `blend` use gold.
+    # These are the project's own, and all but `blend` and `graded` use gold.
     "spot_check": Preset("gold", "prior_scaled", gold=_SPOT_CHECK_GOLD),
     "blend": Preset("blend", "balanced", if_uninformative="uncorrected"),
+    "graded": Preset("peer", "graded"),
     "anchored": Preset("machine", "prior_scaled", orientation="gold", if_uninformative="gold_machine", gold=_GOLD),
     "shared_gold": Preset("shared_gold", "prior_scaled", gold=_GOLD),
     "audited": Preset("audited", "prior_scaled", gold=_GOLD),

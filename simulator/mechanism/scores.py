@@ -84,6 +84,7 @@ class Score(Part):
     clipped: bool = False  # Its threshold is 0, unless the contract gives another.
     linear: bool = False  # It is linear in the references, so it stays unbiased under an audit.
     uses_model: bool = False  # It reads the answers of the language model that workers may be copying.
+    ordered: bool = False  # It takes the classes, in their order, to be the steps of a scale.
 
 
 # Per-label scores
@@ -179,14 +180,44 @@ def _quadratic(facts: Facts) -> Floats:
     A report r is taken as the forecast P(· | r) of a peer's answer, which the others' pairs supply. The forecast is
     then judged by the quadratic scoring rule.
     """
+    forecast = _forecasts(facts)
+    squared_length = np.vecdot(forecast, forecast)
+    table = 0.5 + forecast.mT - 0.5 * squared_length[:, None, :]  # [F, reference, report]
+    return facts.times(facts.matching, table)
+
+
+def _forecasts(facts: Facts) -> Floats:
+    """P(z | r) [F, report, reference]: how the others' answers fall on a task where one of them said r."""
     pairs = facts.view.beliefs.pairs
     shares = pairs.shares
     # An answer that no other worker gave forecasts only how common each answer is.
     was_given = shares[:, :, None] > 0
-    forecast = shares_of(np.where(was_given, pairs.joint, shares[:, None, :]))  # [F, report, reference]
-    squared_length = np.vecdot(forecast, forecast)
-    table = 0.5 + forecast.mT - 0.5 * squared_length[:, None, :]  # [F, reference, report]
-    return facts.times(facts.matching, table)
+    return shares_of(np.where(was_given, pairs.joint, shares[:, None, :]))
+
+
+def _graded(facts: Facts) -> Floats:
+    """−RPS(r, z), less the mean of −RPS(r, z′) over the references z′ of the worker's other tasks.
+
+    The classes are the steps of a scale. A report r is taken as the forecast P(· | r) of a peer's answer, and Epstein's
+    ranked probability score is that forecast's loss, which is smaller for a near miss than for a far one:
+
+        RPS(r, z) = Σ over the steps k of (P(z ≤ k | r) − 1[z ≤ k])² / (K − 1)
+
+    Say a report forecasts (0.5, 0.3, 0.2). It loses 0.145, 0.145 and 0.445 against the three steps. If its task's
+    peer chose the first step, and the peers on the worker's other tasks chose the last, it earns 0.445 − 0.145 = 0.3.
+    A constant answer earns exactly 0 over a worker's tasks, and so does any answer on a worker's only task.
+    """
+    classes = facts.classes
+    forecast_at_most = _forecasts(facts).cumsum(axis=2)[:, None, :, :-1]  # [F, 1, report, step]
+    is_at_most = np.triu(np.ones((classes, classes)))[None, :, None, :-1]  # [1, reference, 1, step]
+    # The square is multiplied out, so that no array needs three axes of classes.
+    cross_term = is_at_most[:, :, 0] @ forecast_at_most[:, 0].mT
+    loss = ((forecast_at_most**2).sum(axis=3) - 2 * cross_term + is_at_most.sum(axis=3)) / (classes - 1)
+
+    # A value's lead over the mean of n − 1 others is n / (n − 1) times its lead over the mean of all n.
+    own_labels = facts.per_worker[facts.worker, None]
+    lead = facts.matching - pick(facts.mean_by_worker(facts.matching), facts.worker)
+    return facts.times(lead * ratio(own_labels, own_labels - 1), -loss)
 
 
 def _surrogate(facts: Facts) -> Floats:
@@ -358,6 +389,15 @@ SCORES = Registry(
         "quadratic": Score(
             "how well your answer predicts the reference, by the quadratic rule",
             per_label=_quadratic,
+        ),
+        "graded": Score(
+            "how much better your answers foretell the others' on the same tasks than on your other tasks, where a "
+            "near miss counts for more than a far one",
+            per_label=_graded,
+            guess=_zero,
+            lowest=-1.0,
+            clipped=True,
+            ordered=True,
         ),
         "surrogate": Score(
             "an unbiased estimate of how often you are right, with rarer answers counting more",

@@ -7,14 +7,16 @@ import numpy as np
 
 from simulator import limits
 from simulator.arrays import Floats
-from simulator.errors import require
+from simulator.errors import InputError, require
 from simulator.mechanism.assess import Mechanism
-from simulator.mechanism.contract import Contract
+from simulator.mechanism.contract import Contract, score_of_guessing
 from simulator.mechanism.estimate import estimate_from_all
 from simulator.mechanism.folds import Folds
 from simulator.payroll.folds import folds_by_tasks
 from simulator.payroll.prior import Prior, estimated_prior
+from simulator.payroll.scale import GivenOrder, Order, order_as_text, read_order
 from simulator.scenario.building import contract_from, mechanism_from
+from simulator.scenario.errors import SettingError
 from simulator.scenario.for_pay import PayScenario, load_for_pay
 from simulator.scenario.overrides import Overrides
 from simulator.scenario.scenario import ScenarioSource
@@ -27,6 +29,7 @@ from simulator.world.labels import NO_GOLD, Gold
 GivenPrior = float | Sequence[float]  # the share of positive tasks, or a share for each class
 
 DEFAULT_RULE = {"mechanism": {"preset": "blend"}}
+_RULE_FOR_SCALES = {"mechanism": {"preset": "graded"}}
 _DEFAULT_CONTRACT = Contract(min_labels=limits.MIN_LABELS, few_labels="mean")
 
 
@@ -34,16 +37,19 @@ _DEFAULT_CONTRACT = Contract(min_labels=limits.MIN_LABELS, few_labels="mean")
 class RuleOptions:
     """What the user said about the rule. `prior` and `min_labels` take the place of the scenario's."""
 
-    scenario: PayScenario
+    scenario: PayScenario  # a threshold or a cap that was given as an option has been written into it
     prior: GivenPrior | None
     min_labels: int | None
+    order: Order | None = None  # the answers along their scale, if they lie on one
+    subjective: bool = False  # whether honest workers may disagree, so that pay is for beating chance
 
     def for_rerun(self) -> dict[str, object]:
         """The options, by keyword, that a rerun needs besides the scenario."""
         prior = None
         if self.prior is not None:
             prior = ",".join(str(share) for share in np.atleast_1d(self.prior))
-        return {"prior": prior, "min_labels": self.min_labels}
+        order = None if self.order is None else order_as_text(self.order)
+        return {"prior": prior, "min_labels": self.min_labels, "order": order, "subjective": self.subjective}
 
 
 @dataclass(frozen=True)
@@ -55,16 +61,30 @@ class PayRule:
     folds: Folds
     prior: Prior
     gold: Gold  # what the mechanism may know before any audit
+    ordered: bool  # whether class k is step k + 1 of a scale
+    subjective: bool
+    guess: float | None  # what the best strategy without effort can expect, if that could be announced beforehand
 
 
 def read_rule_options(
-    scenario: ScenarioSource | None, overrides: Overrides | None, prior: GivenPrior | None, min_labels: int | None
+    scenario: ScenarioSource | None,
+    overrides: Overrides | None,
+    prior: GivenPrior | None,
+    min_labels: int | None,
+    *,
+    threshold: float | str | None = None,
+    cap: float | None = None,
+    order: GivenOrder | None = None,
+    subjective: bool = False,
 ) -> RuleOptions:
     """Check everything about the rule that needs no labels, so that a slip is refused before large files are read."""
     check_prior(prior)
     require(min_labels is None or min_labels >= 1, f"{option('min_labels')} must be 1 or more, not {min_labels}.")
-    source = DEFAULT_RULE if scenario is None else scenario
-    return RuleOptions(load_for_pay(source, overrides), prior, min_labels)
+    scale = None if order is None else read_order(order)
+    if scenario is None:
+        scenario = DEFAULT_RULE if scale is None else _RULE_FOR_SCALES
+    loaded = load_for_pay(scenario, overrides, terms={"threshold": threshold, "cap": cap})
+    return RuleOptions(loaded, prior, min_labels, scale, bool(subjective))
 
 
 def check_prior(prior: GivenPrior | None) -> None:
@@ -100,10 +120,36 @@ def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
     gold = NO_GOLD if mechanism.reference.audits else crowd.gold
     prior = _prior_for(crowd, options, mechanism, folds, gold)
 
-    contract = contract_from(chosen, mechanism, crowd.labels.classes, _DEFAULT_CONTRACT)
-    if options.min_labels is not None:
-        contract = replace(contract, min_labels=options.min_labels)
-    return PayRule(replace(mechanism, prior=prior.for_mechanism), contract, folds, prior, gold)
+    # An estimated prior is not known before the job, so it cannot say what guessing will earn.
+    announced = replace(mechanism, prior=prior.shares if prior.source == "given" else None)
+    return PayRule(
+        mechanism=replace(mechanism, prior=prior.for_mechanism),
+        contract=_contract_for(announced, crowd.labels.classes, options),
+        folds=folds,
+        prior=prior,
+        gold=gold,
+        ordered=options.order is not None,
+        subjective=options.subjective,
+        guess=score_of_guessing(announced, crowd.labels.classes),
+    )
+
+
+def _contract_for(announced: Mechanism, classes: int, options: RuleOptions) -> Contract:
+    chosen = options.scenario.settings.mechanism
+    if options.subjective and chosen.threshold is None:
+        require(
+            score_of_guessing(announced, classes) is not None,
+            f"{option('subjective', True)} pays for beating chance, but what chance earns under the score "
+            f"'{chosen.score}' cannot be told beforehand. Give it as {option('threshold')}, or use the preset blend.",
+        )
+        chosen = chosen.model_copy(update={"threshold": "guess"})
+    try:
+        contract = contract_from(chosen, announced, classes, _DEFAULT_CONTRACT)
+    except SettingError as error:
+        raise InputError(f"{option(error.path[-1])} ({error.key}): {error.problem}") from None
+    if options.min_labels is None:
+        return contract
+    return replace(contract, min_labels=options.min_labels)
 
 
 def _prior_for(crowd: Crowd, options: RuleOptions, mechanism: Mechanism, folds: Folds, gold: Gold) -> Prior:

@@ -1,16 +1,17 @@
 """A scenario as `pay` reads it. Real labels take the place of its tasks and workers, so no Game is built."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from simulator.mechanism.references import REFERENCES
 from simulator.scenario.consistency import check_lead, check_mechanism_choices
 from simulator.scenario.errors import SettingError
-from simulator.scenario.overrides import Overrides, read_overrides
+from simulator.scenario.overrides import Override, Overrides, read_overrides
 from simulator.scenario.scenario import ScenarioSource, read_draft
 from simulator.scenario.schema import MechanismSettings, Settings
 from simulator.scenario.validation import validate
-from simulator.scenario.yaml_text import dump
+from simulator.scenario.yaml_text import dump, plain
 
 _KEYS_THAT_BEAR_ON_PAY = ("seed", "mechanism", "presets", "equilibrium")
 
@@ -29,9 +30,15 @@ class PayScenario:
         return dump({"name": name} | kept)
 
 
-def load_for_pay(source: ScenarioSource, overrides: Overrides | None) -> PayScenario:
-    """Read a scenario, and refuse a mechanism that no real labels could be paid by."""
-    draft = read_draft(source).changed(read_overrides(overrides))
+def load_for_pay(source: ScenarioSource, overrides: Overrides | None, terms: Mapping[str, object]) -> PayScenario:
+    """Read a scenario, and refuse a mechanism that no real labels could be paid by.
+
+    `terms` are keys of the mechanism that have options of the same name. Those that are not None have the last word.
+    """
+    from_options = [
+        Override(("mechanism", key), plain(value), origin=key) for key, value in terms.items() if value is not None
+    ]
+    draft = read_draft(source).changed([*read_overrides(overrides), *from_options])
     with draft.locating_errors():
         settings = validate(draft.data)
         check_mechanism_choices(settings.mechanism)
