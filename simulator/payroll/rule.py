@@ -83,7 +83,7 @@ def read_rule_options(
     scale = None if order is None else read_order(order)
     if scenario is None:
         scenario = DEFAULT_RULE if scale is None else _RULE_FOR_SCALES
-    loaded = load_for_pay(scenario, overrides, terms={"threshold": threshold, "cap": cap})
+    loaded = load_for_pay(scenario, overrides, threshold=threshold, cap=cap)
     return RuleOptions(loaded, prior, min_labels, scale, bool(subjective))
 
 

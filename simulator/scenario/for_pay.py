@@ -1,6 +1,5 @@
 """A scenario as `pay` reads it. Real labels take the place of its tasks and workers, so no Game is built."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +29,7 @@ class PayScenario:
         return dump({"name": name} | kept)
 
 
-def load_for_pay(source: ScenarioSource, overrides: Overrides | None, terms: Mapping[str, object]) -> PayScenario:
+def load_for_pay(source: ScenarioSource, overrides: Overrides | None, **terms: object) -> PayScenario:
     """Read a scenario, and refuse a mechanism that no real labels could be paid by.
 
     `terms` are keys of the mechanism that have options of the same name. Those that are not None have the last word.
