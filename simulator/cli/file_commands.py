@@ -33,7 +33,12 @@ def init(path: Annotated[Path, Argument(metavar="FILE", help="The file to write.
 def example(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write to.")] = Path("example"),
     platform: Annotated[
-        str, Option(metavar="NAME", help="Whose export to imitate: mturk, prolific or label_studio.")
+        str,
+        Option(
+            metavar="NAME",
+            help="Whose export to imitate: prolific, label_studio or mturk. Mechanical Turk has closed, "
+            "so its form serves only to read old exports.",
+        ),
     ] = "mturk",
 ) -> None:
     """Write a simulated export with features and gold, to try pay and fit on."""

@@ -3,6 +3,7 @@
 import codecs
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 from unicodedata import normalize
 
@@ -10,20 +11,44 @@ import typer
 
 from simulator.cli import design, equilibria, explore, file_commands, fit, pay, scenario_commands
 from simulator.cli.flags import as_flag
+from simulator.cli.help import CommandsByHeading, FlagsByHeading
 from simulator.cli.start_up import tune_process
 from simulator.errors import InputError
 from simulator.report.printable import printable
 from simulator.spelling import options_spelled
 from simulator.version import __version__
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command("list")(file_commands.list_scenarios)
-for command in (
-    file_commands.init, scenario_commands.run, scenario_commands.compare, scenario_commands.claims,
-    scenario_commands.sweep, scenario_commands.basins, equilibria.equilibria, file_commands.plot, file_commands.example,
-    pay.pay, fit.fit, design.design, explore.explore,
-):  # fmt: skip
-    app.command()(command)
+_COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
+    "The simulator": {
+        "run": scenario_commands.run,
+        "sweep": scenario_commands.sweep,
+        "plot": file_commands.plot,
+        "compare": scenario_commands.compare,
+        "claims": scenario_commands.claims,
+        "equilibria": equilibria.equilibria,
+        "basins": scenario_commands.basins,
+        "explore": explore.explore,
+        "list": file_commands.list_scenarios,
+        "init": file_commands.init,
+    },
+    "Real jobs": {
+        "example": file_commands.example,
+        "pay": pay.pay,
+        "fit": fit.fit,
+        "design": design.design,
+    },
+}
+
+app = typer.Typer(
+    cls=CommandsByHeading,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for heading, commands in _COMMANDS_BY_HEADING.items():
+    for name, command in commands.items():
+        app.command(name, cls=FlagsByHeading, rich_help_panel=heading)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -12,13 +12,31 @@ from simulator.errors import InputError
 from simulator.mechanism.presets import PRESETS
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A YAML file, or a name from crowdeq list.")]
-Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a scenario key. Repeatable.")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="Where results go. By default, results/NAME-COMMAND.")]
-Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Processes to use. By default, all cores.")]
-NoPlots = Annotated[bool, Option("--no-plots", help="Draw no figures.")]
-Format = Annotated[str, Option("--format", metavar="KIND", help="Figures as png, svg or pdf.")]
+SHARED_OPTIONS = "Options that most commands take"
+
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Override a scenario key. Repeatable.", rich_help_panel=SHARED_OPTIONS),
+]
+Out = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Where results go. By default, results/NAME-COMMAND.", rich_help_panel=SHARED_OPTIONS),
+]
+Jobs = Annotated[
+    int | None,
+    Option(metavar="N", min=1, help="Processes to use. By default, all cores.", rich_help_panel=SHARED_OPTIONS),
+]
+NoPlots = Annotated[bool, Option("--no-plots", help="Draw no figures.", rich_help_panel=SHARED_OPTIONS)]
+Format = Annotated[
+    str, Option("--format", metavar="KIND", help="Figures as png, svg or pdf.", rich_help_panel=SHARED_OPTIONS)
+]
 Plugin = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="Run this Python file first, to register parts of your own.")
+    list[Path] | None,
+    Option(
+        metavar="FILE",
+        help="Run this Python file first, to register parts of your own.",
+        rich_help_panel=SHARED_OPTIONS,
+    ),
 ]
 Mechanisms = Annotated[str | None, Option(metavar="A,B", help=f"Presets: your own, or {', '.join(PRESETS)}.")]
 
