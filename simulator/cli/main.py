@@ -3,8 +3,7 @@
 import codecs
 import io
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 from unicodedata import normalize
 
 import typer
@@ -18,7 +17,7 @@ from simulator.report.printable import printable
 from simulator.spelling import options_spelled
 from simulator.version import __version__
 
-_COMMANDS_BY_HEADING: dict[str, dict[str, Callable[..., None]]] = {
+_COMMANDS_BY_HEADING: dict[str, dict[str, Any]] = {
     "The simulator": {
         "run": scenario_commands.run,
         "sweep": scenario_commands.sweep,

@@ -30,6 +30,8 @@ def about_design(settings: Settings, game: Game) -> Iterator[str]:
     yield from _about_triples(game)
     if game.world.classes > 2 and any(group.guess_positive != 0.5 for group in settings.workers):
         yield "workers.guess_positive has no effect beyond two classes, where a guess is even."
+    if any(group.private_cost is not None and group.is_set("cost") for group in settings.workers):
+        yield "workers.cost has no effect in a group that has a private_cost."
 
 
 def about_tasks(settings: Settings, source: TaskSource, written: dict[str, Any]) -> Iterator[str]:
@@ -52,27 +54,29 @@ def _kind_and_ignored_keys(tasks: TaskSettings) -> tuple[str, tuple[str, ...]]:
 
 
 def _about_groups(game: Game) -> Iterator[str]:
-    fault = "has p_plus + p_minus ≥ 1" if game.world.classes == 2 else "is no better than a guess"
+    error_keys = ("workers.p_plus", "workers.p_minus") if game.world.classes == 2 else ("workers.error",)
+    advice = f"Lower {' or '.join(error_keys)}."
     for group in game.groups:
+        who = "The workers" if len(game.groups) == 1 else f"The workers of the group '{group.name}'"
         # A guess ignores the truth, so the rows of its confusion matrix are alike and the diagonal sums to 1.
         if np.trace(group.confusion) <= 1 + _ROUNDING:
-            yield (
-                f"Group '{group.name}' {fault}: even with effort its labels are not informative, and the estimator "
-                "assumes that they are."
-            )
+            yield f"{who} do no better than a guess even with effort, but the mechanism assumes that they do. {advice}"
 
 
 def _about_assignment(game: Game) -> Iterator[str]:
     mechanism = game.mechanism
-    no_overlap = game.labels_per_task == 1
     estimates_errors = mechanism.needs_estimate and mechanism.correction == "estimated"
-    if estimates_errors and (no_overlap or game.worker_count == 2):
-        cause = "no overlap" if no_overlap else "two workers"
-        yield f"With {cause}, others' labels never share a task, so the fallback always fires."
-    if no_overlap and mechanism.reference.needs_peers:
-        yield "With no overlap, no label has a peer, so every score is 0."
+    consequence = "so the requester cannot learn how often workers err, and takes their labels for noise"
+    if game.labels_per_task == 1:
+        advice = "Raise assignment.overlap."
+        if mechanism.reference.needs_peers:
+            yield f"With no overlap, no label has another to be compared with, so every score is 0. {advice}"
+        elif estimates_errors:
+            yield f"With no overlap, no two labels can be compared, {consequence}. {advice}"
+    elif estimates_errors and game.worker_count == 2:
+        yield f"With two workers, each has only one other, {consequence}. Raise workers.count."
     if game.world.tasks < game.worker_count:
-        yield "There are fewer tasks than workers. A worker with no label scores 0 in that batch."
+        yield "There are fewer tasks than workers, and a worker with no label scores 0. Raise tasks.count."
 
 
 def _about_triples(game: Game) -> Iterator[str]:

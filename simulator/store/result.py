@@ -1,8 +1,10 @@
 """What every study returns."""
 
 import math
+import platform
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from simulator.version import __version__
@@ -11,6 +13,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = 1
+
+# A seeded figure can depend on the versions of these, so whoever cites a result needs to know them.
+_MAIN_LIBRARIES = ("numpy", "scipy", "pandas", "mesa", "scikit-learn", "matplotlib")
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,13 +41,20 @@ def new_result(
     command: str, name: str, summary: Mapping[str, object], tables: dict[str, "pd.DataFrame"], texts: dict[str, str]
 ) -> Result:
     """The step from a study's typed results to plain data that can be written."""
-    head = {"format": FORMAT, "command": command, "version": __version__, "name": name}
+    head = {"format": FORMAT, "command": command, "version": __version__, "name": name, "libraries": _libraries()}
     # A reader needs to be told which columns are text: "007" and "NA" are ids.
     text_columns = {
         stem: [column for column, kind in table.dtypes.items() if kind.kind in "OU"] for stem, table in tables.items()
     }
     contents = {"tables": text_columns, "texts": list(texts)} | row_counts(tables)
     return Result(rounded(head | dict(summary) | contents), tables, texts)
+
+
+@cache
+def _libraries() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {"python": platform.python_version()} | {library: version(library) for library in _MAIN_LIBRARIES}
 
 
 def row_counts(tables: dict[str, "pd.DataFrame"]) -> dict[str, dict[str, int]]:

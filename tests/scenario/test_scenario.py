@@ -190,7 +190,7 @@ def test_a_tables_path_is_relative_to_its_file_or_for_set_to_the_working_folder(
 @pytest.mark.parametrize(
     ("changes", "warning"),
     [
-        ({"workers.p_plus": 0.9}, "≥ 1"),
+        ({"workers.p_plus": 0.9}, "no better than a guess even with effort"),
         ({"workers.count": 2}, "two workers"),
         ({"assignment.overlap": 0}, "no overlap"),
     ],
