@@ -20,30 +20,69 @@ from simulator.tables.options import result_name
 if TYPE_CHECKING:
     from simulator.payroll.ledger import Ledger
 
+_MONEY = "Money"
+_RULE = "The rule that scores the workers"
+_LEDGER = "Paying week after week"
+
+
+def _flag(heading: str, spelling: str, meaning: str) -> Any:
+    """`spelling` is the flag as the help shows it: its name, and then a placeholder if it takes a value."""
+    name, _, placeholder = spelling.partition(" ")
+    return Option(name, metavar=placeholder or None, help=meaning, rich_help_panel=heading)
+
+
+Bonus = Annotated[float | None, _flag(_MONEY, "--bonus B", "Money per label for each unit of score.")]
+Budget = Annotated[float | None, _flag(_MONEY, "--budget T", "Money in all, fees included; it sets the bonus.")]
+Fee = Annotated[float, _flag(_MONEY, "--fee SHARE", "The platform's fee on each payment, such as 0.33.")]
+DryRun = Annotated[bool, _flag(_MONEY, "--dry-run", "Show how the files were read, and the totals. Write nothing.")]
+Force = Annotated[bool, _flag(_MONEY, "--force", "Write money even when the scores are in doubt.")]
+Wage = Annotated[float | None, _flag(_MONEY, "--wage W", "Warn of workers who get less than this an hour.")]
+FixedPay = Annotated[
+    float | None, _flag(_MONEY, "--fixed-pay F", "What the platform pays per label anyway; it counts toward --wage.")
+]
+
+RuleScenario = Annotated[str | None, _flag(_RULE, "--scenario SCENARIO", "Use its mechanism, not the preset blend.")]
+Threshold = Annotated[
+    str | None,
+    _flag(_RULE, "--threshold SCORE", "Pay only for the score above this: a number, or guess for what guessing earns."),
+]
+Cap = Annotated[float | None, _flag(_RULE, "--cap SCORE", "A score above this earns no more.")]
+Order = Annotated[
+    str | None,
+    _flag(_RULE, "--order A,B,C", "The answers lie on this scale, such as 1,2,3,4,5. It selects the preset graded."),
+]
+Subjective = Annotated[
+    bool, _flag(_RULE, "--subjective", "Honest workers may disagree: pay for beating chance, up to a cap.")
+]
+MinLabels = Annotated[
+    int | None,
+    _flag(_RULE, "--min-labels N", f"Fewer scorable labels are too few to judge by. By default, {MIN_LABELS}."),
+]
+
+LedgerFile = Annotated[
+    Path | None, _flag(_LEDGER, "--ledger FILE", "Record what is paid in this file, and pay only for new labels.")
+]
+
 
 @with_flags(reading=reading_flags, session=Session)
 @no_collection()
 def pay(
     labels: LabelFiles,
+    bonus: Bonus = None,
+    budget: Budget = None,
+    fee: Fee = 0.0,
+    dry_run: DryRun = False,
+    force: Force = False,
+    wage: Wage = None,
+    fixed_pay: FixedPay = None,
+    scenario: RuleScenario = None,
+    threshold: Threshold = None,
+    cap: Cap = None,
+    order: Order = None,
+    subjective: Subjective = False,
+    min_labels: MinLabels = None,
     prior: Prior = None,
-    bonus: Annotated[float | None, Option(metavar="B", help="Money per label for each unit of score.")] = None,
-    budget: Annotated[float | None, Option(metavar="T", help="Money in all, fees included; it sets the bonus.")] = None,
-    fee: Annotated[float, Option(metavar="SHARE", help="The platform's fee on each payment, such as 0.2.")] = 0.0,
-    min_labels: Annotated[
-        int | None,
-        Option(metavar="N", help=f"Fewer scorable labels are too few to judge by. By default, {MIN_LABELS}."),
-    ] = None,
-    force: Annotated[bool, Option("--force", help="Write money even when the scores are in doubt.")] = False,
-    ledger: Annotated[
-        Path | None, Option(metavar="FILE", help="Record what is paid in this file, and pay only for new labels.")
-    ] = None,
-    wage: Annotated[float | None, Option(metavar="W", help="Warn of workers who get less than this an hour.")] = None,
-    fixed_pay: Annotated[
-        float | None, Option(metavar="F", help="What the platform pays per label anyway; it counts toward --wage.")
-    ] = None,
-    scenario: Annotated[
-        str | None, Option("--scenario", metavar="SCENARIO", help="Use its mechanism, not the preset blend.")
-    ] = None,
+    ledger: LedgerFile = None,
     *,
     reading: dict[str, Any],
     session: Session,
@@ -57,20 +96,28 @@ def pay(
         with progress_bar():
             result = simulator.pay(
                 labels,
-                prior=prior_from(prior),
                 bonus=bonus,
                 budget=budget,
                 fee=fee,
-                min_labels=min_labels,
+                dry_run=dry_run,
                 force=force,
-                ledger=book,
                 wage=wage,
                 fixed_pay=fixed_pay,
                 scenario=scenario,
                 overrides=session.sets,
+                threshold=threshold,
+                cap=cap,
+                order=order,
+                subjective=subjective,
+                min_labels=min_labels,
+                prior=prior_from(prior),
+                ledger=book,
                 **reading,
             )
-        _deliver(result, folder, session, book)
+        if dry_run:
+            session.deliver(result, folder)
+        else:
+            _deliver(result, folder, session, book)
 
 
 def _deliver(result: Result, folder: Path, session: Session, ledger: "Ledger | None") -> None:

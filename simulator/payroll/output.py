@@ -17,6 +17,7 @@ from simulator.payroll.statements import statements
 from simulator.payroll.uploads import platform_of
 from simulator.store.result import Result, new_result
 from simulator.summaries.pay import AuditDrawSummary, CrowdPart, PaySummary
+from simulator.summaries.reading import reading_summary
 from simulator.tables.crowd.reading import Crowd
 
 
@@ -75,6 +76,7 @@ def _crowd_summary(crowd: Crowd) -> CrowdPart:
         "labels_digest": crowd.digest,
         "dropped": crowd.dropped,
         "notes": crowd.notes,
+        "reading": reading_summary(crowd),
     }
 
 

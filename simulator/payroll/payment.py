@@ -51,10 +51,10 @@ def pay_for(new_labels: NewLabels, scores: CheckedScores, options: MoneyOptions,
 
 def _fixed_pay(scoring: Scoring, options: MoneyOptions) -> Floats:
     """What each worker [W] gets for a label besides the bonus: as given, or else as the contract promises."""
-    lowest = scoring.settlement.lowest
+    threshold = scoring.settlement.threshold
     if options.fixed_pay is not None:
-        return np.full_like(lowest, options.fixed_pay)
-    return np.maximum(scoring.rule.contract.pay(lowest), 0)
+        return np.full_like(threshold, options.fixed_pay)
+    return np.maximum(scoring.rule.contract.pay(threshold), 0)
 
 
 def payment_summary(payment: Payment, audit: Audit | None) -> MoneyPart:

@@ -9,6 +9,7 @@ from simulator.payroll.new_labels import NewLabels, find_new_labels
 from simulator.payroll.payment import Payment, pay_for
 from simulator.payroll.quality import Quality, judge_quality
 from simulator.payroll.rule import PayRule, RuleOptions, rule_for
+from simulator.payroll.scale import on_scale
 from simulator.payroll.scores import CheckedScores, check_scores
 from simulator.payroll.scoring import score
 from simulator.tables.crowd.reading import Crowd
@@ -41,6 +42,7 @@ PayRun = AwaitingAudit | ScoredRun
 
 
 def run_payroll(crowd: Crowd, rule_options: RuleOptions, money_options: MoneyOptions, ledger: Ledger | None) -> PayRun:
+    crowd = on_scale(crowd, rule_options.order)
     settings = rule_options.scenario.settings
     rule = rule_for(crowd, rule_options)
     new_labels = find_new_labels(crowd, ledger)

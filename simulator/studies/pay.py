@@ -31,6 +31,11 @@ def pay(
     fixed_pay: float | None = None,
     scenario: ScenarioSource | None = None,
     overrides: Overrides | None = None,
+    threshold: float | str | None = None,
+    cap: float | None = None,
+    order: str | Sequence[str | float] | None = None,
+    subjective: bool = False,
+    dry_run: bool = False,
     **reading: Any,
 ) -> Result:
     """Score real workers, work out their bonuses, and give each task's best answer.
@@ -40,9 +45,16 @@ def pay(
     """
     crowd_options = CrowdOptions(**reading)
     money_options = MoneyOptions(bonus=bonus, budget=budget, fee=fee, force=force, wage=wage, fixed_pay=fixed_pay)
-    rule_options = read_rule_options(scenario, overrides, prior, min_labels)
+    rule_options = read_rule_options(
+        scenario, overrides, prior, min_labels, threshold=threshold, cap=cap, order=order, subjective=subjective
+    )
     with using_ledger(ledger) as opened_ledger:
         crowd = on_one_thread(read_crowd, labels, crowd_options)
         run = on_one_thread(run_payroll, crowd, rule_options, money_options, opened_ledger)
         rerun = rerun_of(run, labels, crowd_options, rule_options, money_options, opened_ledger)
-        return pay_result(run, rerun)
+        result = pay_result(run, rerun)
+        if dry_run:
+            result.summary["dry_run"] = True
+            if opened_ledger is not None:
+                opened_ledger.entry = opened_ledger.entry[:0]
+        return result

@@ -6,6 +6,7 @@ from simulator.summaries.common import Summary
 from simulator.summaries.pay_answers import AnswersPart
 from simulator.summaries.pay_money import AuditCounts, MoneyPart
 from simulator.summaries.pay_scores import PriorPart, ScoresPart
+from simulator.summaries.reading import ReadingSummary
 
 
 class CrowdPart(TypedDict):
@@ -19,6 +20,7 @@ class CrowdPart(TypedDict):
     labels_digest: NotRequired[str]  # tells one batch of labels from another
     dropped: dict[str, int]  # how many answers were left out, by the reason
     notes: list[str]
+    reading: NotRequired[ReadingSummary]
 
 
 class EveryRun(Summary, CrowdPart, PriorPart):

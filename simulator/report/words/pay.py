@@ -1,5 +1,6 @@
 """The answer of `pay`. The words on the scores, the money and the answers each have a file beside this one."""
 
+from dataclasses import replace
 from typing import cast
 
 import pandas as pd
@@ -9,6 +10,7 @@ from simulator.report.words.answers import answers_notes, answers_paragraph
 from simulator.report.words.pay_money import audit_notes, audit_to_come, earlier_runs_notes, money_paragraph
 from simulator.report.words.pay_scores import prior_paragraph, scores_notes, scores_sentence, statements_notes
 from simulator.report.words.phrases import counted, intake, series
+from simulator.report.words.reading import reading_section
 from simulator.store.result import Result
 from simulator.summaries.pay import AuditDrawSummary, CrowdPart, PaySummary
 
@@ -16,9 +18,14 @@ _SHOWN_AT_EACH_END = 5  # of the ranking of workers, so that the table fits a te
 
 
 def story(result: Result) -> Story:
-    if "payments" not in result.tables:
-        return _audit_draw_story(cast(AuditDrawSummary, result.summary))
-    return _scored_story(cast(PaySummary, result.summary), result.tables)
+    if "payments" in result.tables:
+        told = _scored_story(cast(PaySummary, result.summary), result.tables)
+    else:
+        told = _audit_draw_story(cast(AuditDrawSummary, result.summary))
+    if "reading" not in result.summary:
+        return told
+    reading = reading_section(result.summary["reading"], in_terminal="dry_run" in result.summary)
+    return replace(told, sections=[*told.sections, reading])
 
 
 def _audit_draw_story(summary: AuditDrawSummary) -> Story:
