@@ -1,5 +1,6 @@
 """The wording that all answers share."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -26,6 +27,7 @@ MOST_NAMED = 4
 # In a mix, smaller shares are not worth a name, and a smaller remainder is not worth a mention.
 _LEAST_NAMED_SHARE = 0.03
 _LEAST_REMAINDER = 0.01
+_LEAST_MONEY = 1e-10  # a smaller amount is an error of floating point
 
 
 def short(strategy: str) -> str:
@@ -87,6 +89,21 @@ def cell(value: object, digits: int = 3) -> str:
     if abs(value) >= 10**digits:
         return f"{value:,.0f}"  # in full, because 1,234 reads better than 1.23e+03
     return f"{value + 0.0:.{digits}g}"  # adding zero turns -0 into 0
+
+
+def money(amount: float | None, *, signed: bool = False) -> str:
+    """An amount with two decimals, such as "1.56". One below 1 keeps more digits where it has them: 0.155, 0.0033."""
+    if amount is None or not math.isfinite(amount):
+        return "–"
+    if abs(amount) < _LEAST_MONEY:
+        return "0.00"
+    sign = "+" if signed else ""
+    if abs(amount) >= 1:
+        return f"{amount:{sign},.2f}"
+    # This is three decimals, or as many as two significant digits need. Zeros after the second decimal are dropped.
+    decimals = max(3, 1 - math.floor(math.log10(abs(amount))))
+    whole, fraction = f"{amount:{sign}.{decimals}f}".split(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
 
 
 def series(words: Iterable[str], last: str = "and") -> str:
