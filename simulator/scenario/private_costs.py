@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from simulator.errors import require
+from simulator.market.game import Game
 from simulator.scenario.values import LARGEST_AMOUNT, unquoted
 from simulator.world.costs import CostDistribution, ListedCosts, LognormalCosts, UniformCosts
 
@@ -58,3 +60,17 @@ def _checked(written: Any) -> Any:
 
 
 PrivateCost = Annotated[str | list[float] | None, BeforeValidator(_checked)]
+
+
+def has_private_costs(game: Game) -> bool:
+    """Whether any worker who may choose a strategy has a cost that only they know."""
+    return any(group.private_cost is not None and group.plays is None for group in game.groups)
+
+
+def require_known_costs(game: Game, command: str) -> None:
+    """Refuse private costs for a command that would otherwise price every worker at the mean cost."""
+    require(
+        not has_private_costs(game),
+        f"{command} needs one known cost of effort for each group, and this scenario has workers.private_cost. "
+        "Replace that key with workers.cost, or use run, sweep or equilibria, which work with private costs.",
+    )
