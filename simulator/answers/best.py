@@ -1,110 +1,145 @@
 """The best answer to each real task, how sure it is, and how well it does on gold."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simulator.answers.calibration import chance_right
-from simulator.answers.dawid_skene import Answers, infer
-from simulator.arrays import Bools, Floats, Ints, one_hot, ratio, sorted_with_places
-from simulator.mechanism.assess import Mechanism
-from simulator.mechanism.train import held_out
+from simulator.answers.dawid_skene import Answers
+from simulator.arrays import Floats, Ints, one_hot, ratio, sorted_with_places
+from simulator.summaries.pay_answers import Calibration, Queue
 from simulator.tables.crowd.reading import Crowd
 from simulator.tables.table import TEXT
 
-_WEAK = 0.2  # the machine's balanced accuracy, on a scale from 0 at chance to 1
-_BANDS = 5
-_QUEUED = 0.2  # the share of the tasks
-_LEANING = 0.501  # of two classes, a probability stays on its answer's side of a half
+# All three are judgements of what is useful to read. None changes an answer.
+_QUEUED_SHARE = 0.2  # of the tasks
+_CALIBRATION_BANDS = 5
+_LEAST_GOLD_TO_WARN = 10
+
+_JUST_OVER_HALF = 0.501  # with two classes, a probability always stays on its answer's side of a half
+_ROUNDING = 1e-9  # tasks whose chances are closer than this keep their own order in the queue
 
 
 @dataclass(frozen=True)
-class OnGold:
-    accuracy: float
-    brier: float
-    error: float  # the mean gap between a band's probability and what gold shows
+class BestAnswers:
+    """Arrays [T]. Gold calibrates the chances, and never changes a `label`."""
+
+    crowd: Crowd
+    label: Ints
+    chance_right: Floats
+    probability_by_class: Floats  # [T, K], before calibration
+
+    @property
+    def is_binary(self) -> bool:
+        return self.crowd.labels.classes == 2
+
+    @property
+    def gold(self) -> Ints:
+        """Each task's truth, or −1."""
+        return self.crowd.gold.by_task(self.crowd.labels.tasks)
+
+    @property
+    def confidence(self) -> Floats:
+        """The chance of being right, as the files show it."""
+        if self.is_binary and len(self.crowd.gold.task):
+            return np.maximum(self.chance_right, _JUST_OVER_HALF)
+        return self.chance_right
+
+    @property
+    def probability(self) -> Floats:
+        """The chance of the positive class or, beyond two classes, of the label."""
+        if self.is_binary:
+            return np.where(self.label == 1, self.confidence, 1 - self.confidence)
+        return self.confidence
+
+    def named(self, classes: Ints) -> pd.api.extensions.ExtensionArray:
+        """Spell each class as the workers did. The class −1 is left blank."""
+        return pd.array([*self.crowd.classes.names, None], dtype=TEXT)[classes]
 
 
-def answers_for(crowd: Crowd, mechanism: Mechanism, rng: np.random.Generator) -> Answers:
-    features = crowd.features
-    return infer(crowd.labels, None if features is None else held_out(features, mechanism.learner, mechanism.l2, rng))
+def best_answers(crowd: Crowd, answers: Answers) -> BestAnswers:
+    return BestAnswers(crowd, answers.best, chance_right(answers, crowd.gold), answers.probability)
 
 
-def best_answers(crowd: Crowd, answers: Answers) -> tuple[dict[str, pd.DataFrame], dict[str, Any], list[str]]:
-    """Tables, summary entries and warnings. Gold calibrates the probabilities, and never changes an answer."""
-    labels, gold, is_two = crowd.labels, crowd.gold, crowd.labels.classes == 2
-    names, known = pd.array([*crowd.classes.names, None], dtype=TEXT), gold.by_task(labels.tasks)
-    sure = chance_right(answers, gold)
-    shown = np.maximum(sure, _LEANING) if is_two and len(gold.task) else sure
-    about = np.ones_like(answers.best) if is_two else answers.best  # the class that `probability` speaks of
-    probability = np.where(about == answers.best, shown, 1 - shown)
-    _, by_doubt = sorted_with_places(np.rint(1e9 * (sure + 2 * (known >= 0))).astype(np.int64))  # gold comes last
-    queued = by_doubt[: ceil(_QUEUED * labels.tasks)]
-    tables = {
-        "answers": pd.DataFrame(
-            {"task": crowd.task_ids, "label": names[answers.best], "probability": probability, "gold": names[known]}
-        ),
-        "queue": pd.DataFrame(
-            {
-                "task": crowd.task_ids[queued],
-                "label": names[answers.best[queued]],
-                "confidence": shown[queued],
-                "runner_up": names[_runner_up(answers, queued)],
-                "labels": labels.per_task[queued].astype(int),
-                "gold": names[known[queued]],
-            }
-        ),
-    }
-    skill, warnings = machine_skill(answers), []
-    summary: dict[str, Any] = {"machine_skill": skill, "calibration": None, "mean_confidence": float(shown.mean())}
-    summary["queue"] = {
-        "tasks": len(queued),
-        "share_of_errors": float(ratio((1 - shown)[queued].sum(), (1 - shown).sum())),
-    }
-    if len(gold.task):
-        right, happened = answers.best[gold.task] == gold.truth, about[gold.task] == gold.truth
-        tables["calibration"], judged = _judged(probability[gold.task], happened, right, is_two)
-        summary["calibration"] = asdict(judged)
-        warnings += against_gold(int(right.sum()), len(right), labels.classes)
-    if skill is not None and skill < _WEAK:
-        chance = 1 / labels.classes
-        warnings.append(
-            f"The features are too weak to help: a machine on them has a balanced accuracy of about "
-            f"{chance + skill * (1 - chance):.2f}, where chance is {chance:.2g}. Rely on overlap or gold instead."
-        )
-    return tables, summary, warnings
-
-
-def against_gold(right: int, gold: int, classes: int) -> list[str]:
-    """A warning, if the answers are mostly wrong."""
-    cause = "has them reversed" if classes == 2 else "has the classes mixed up, or the job is too hard for this crowd"
-    return [f"Most of the best answers contradict the gold. Either the gold or the crowd {cause}."] * (
-        gold >= 10 and right < gold / 2
+def answers_table(best: BestAnswers) -> pd.DataFrame:
+    """answers.csv, which has a row for each task."""
+    gold = best.gold
+    return pd.DataFrame(
+        {
+            "task": best.crowd.task_ids,
+            "label": best.named(best.label),
+            "probability": best.probability,
+            "gold": best.named(gold),
+            "final": best.named(np.where(gold >= 0, gold, best.label)),
+        }
     )
 
 
+def queue_of(best: BestAnswers) -> tuple[pd.DataFrame, Queue]:
+    """queue.csv and its summary. It has the least sure tasks, which are the ones to send for more labels."""
+    labels = best.crowd.labels
+    gold = best.gold
+    sureness = best.chance_right + 2 * (gold >= 0)  # no chance is above 1, so gold tasks come last
+    _, least_sure_first = sorted_with_places(np.rint(sureness / _ROUNDING).astype(np.int64))
+    queued = least_sure_first[: ceil(_QUEUED_SHARE * labels.tasks)]
+
+    table = pd.DataFrame(
+        {
+            "task": best.crowd.task_ids[queued],
+            "label": best.named(best.label[queued]),
+            "confidence": best.confidence[queued],
+            "runner_up": best.named(_runner_up(best, queued)),
+            "labels": labels.per_task[queued].astype(int),
+            "gold": best.named(gold[queued]),
+        }
+    )
+    chance_wrong = 1 - best.confidence
+    share_of_errors = float(ratio(chance_wrong[queued].sum(), chance_wrong.sum()))
+    return table, Queue(tasks=len(queued), share_of_errors=share_of_errors)
+
+
+def calibration_of(best: BestAnswers) -> tuple[pd.DataFrame, Calibration]:
+    """calibration.csv and its summary. It sorts the gold tasks into bands of probability, to see if those come true."""
+    gold = best.crowd.gold
+    probability = best.probability[gold.task]
+    right = best.label[gold.task] == gold.truth
+    came_true = gold.truth == 1 if best.is_binary else right
+    outcome = "positive" if best.is_binary else "right"
+
+    band = np.minimum((probability * _CALIBRATION_BANDS).astype(int), _CALIBRATION_BANDS - 1)
+    by_band = pd.DataFrame({"probability": probability, outcome: came_true}).groupby(band)
+    table = by_band.mean().assign(tasks=by_band.size()).reset_index(drop=True)
+    gap = (table["probability"] - table[outcome]).abs()
+    summary = Calibration(
+        accuracy=float(right.mean()),
+        brier=float(np.mean((probability - came_true) ** 2)),
+        error=float(np.average(gap, weights=table["tasks"])),
+    )
+    return table, summary
+
+
+def against_gold(right: int, gold: int, classes: int) -> list[str]:
+    """A warning, if the answers are right on fewer than half of the gold tasks."""
+    if gold < _LEAST_GOLD_TO_WARN or right >= gold / 2:
+        return []
+    cause = "has them reversed" if classes == 2 else "has the classes mixed up, or the job is too hard for this crowd"
+    return [f"Most of the best answers contradict the gold. Either the gold or the crowd {cause}."]
+
+
 def machine_skill(answers: Answers) -> float | None:
-    """The held-out machine's balanced accuracy against the answers' probabilities, from 0 at chance to 1."""
+    """The machine's balanced accuracy against the answers' chances, on a scale from 0 at chance to 1."""
     if answers.machine is None:
         return None
-    chance = answers.probability + 1e-12
+    chance = answers.probability + 1e-12  # so that no class is empty
     classes = chance.shape[1]
     recall = (one_hot(answers.machine_answers, classes) * chance).sum(axis=0) / chance.sum(axis=0)
     return float((recall.sum() - 1) / (classes - 1))
 
 
-def _runner_up(answers: Answers, tasks: Ints) -> Ints:
-    others = np.log(answers.probability[tasks] + 1e-300).round(6)
-    others[np.arange(len(tasks)), answers.best[tasks]] = -np.inf
-    return np.asarray(others.argmax(axis=1))
-
-
-def _judged(probability: Floats, happened: Bools, right: Bools, is_two: bool) -> tuple[pd.DataFrame, OnGold]:
-    column, band = "positive" if is_two else "right", np.minimum((probability * _BANDS).astype(int), _BANDS - 1)
-    groups = pd.DataFrame({"probability": probability, column: happened}).groupby(band)
-    table = groups.mean().assign(tasks=groups.size()).reset_index(drop=True)
-    error = np.average((table["probability"] - table[column]).abs(), weights=table["tasks"])
-    return table, OnGold(float(right.mean()), float(np.mean((probability - happened) ** 2)), float(error))
+def _runner_up(best: BestAnswers, tasks: Ints) -> Ints:
+    """The likeliest class besides the label. Chances that agree to six digits tie, and a tie goes to the first."""
+    log_chance = np.log(best.probability_by_class[tasks] + np.finfo(float).tiny).round(6)
+    log_chance[np.arange(len(tasks)), best.label[tasks]] = -np.inf
+    return np.asarray(log_chance.argmax(axis=1))

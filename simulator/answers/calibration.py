@@ -1,7 +1,10 @@
-"""How often the best answers are right, as learned from gold. It never changes an answer.
+"""How often the best answers are right, as learned from gold. This never changes an answer.
 
-Workers err together, so the model's own odds are too high. A logistic regression on gold rescales them (Platt's
-method), with an offset for each class answered. Little gold leaves them nearly as they were.
+Workers err together, so the model's own odds are too high. A logistic regression on gold rescales them (Platt, 1999):
+
+    log odds of being right = slope × the model's log odds + offset + an offset for the class answered.
+
+The weights are drawn toward a slope of 1 and no offsets, so that a little gold leaves the odds nearly as they were.
 """
 
 import numpy as np
@@ -10,40 +13,58 @@ from simulator.answers.dawid_skene import Answers
 from simulator.arrays import Bools, Floats
 from simulator.world.labels import Gold
 
-_FOLDS = 10
-_SUREST = 1e-12  # the least chance of an error that is told from none
-_PULL, _CLASS_PULL = 1.0, 2.0  # precisions of the normal priors: on the slope and offset, and on each class's offset
+_FOLDS = 10  # This is the customary number for cross-validation.
+_LEAST_DOUBT = 1e-12  # a chance of error below this is lost in rounding
+# The precisions of the normal priors on the weights. They are judgements, which let some tens of gold tasks decide.
+_PRECISION = 1.0
+_CLASS_PRECISION = 2.0
+# Newton's method settles in under ten steps, so these limits cost nothing.
+_MOST_STEPS = 50
+_SETTLED = 1e-8
 
 
 def chance_right(answers: Answers, gold: Gold) -> Floats:
-    """[T]. A gold task's chance comes from a fit without it, so that gold can also judge the result."""
-    own, classes = answers.probability.max(axis=1), answers.probability.shape[1]
-    if not len(gold.task):
-        return np.asarray(own)
-    log_odds = np.log(own / np.maximum(1 - own, _SUREST))
-    rows = np.column_stack([log_odds[gold.task], np.ones(len(gold.task)), np.eye(classes)[answers.best[gold.task]]])
-    right = answers.best[gold.task] == gold.truth
-    slope, offset, *by_class = _regression(rows, right)
-    calibrated = slope * log_odds + offset + np.array(by_class)[answers.best]
-    fold = np.arange(len(right)) % _FOLDS
-    for held in (fold == number for number in np.unique(fold)):
-        calibrated[gold.task[held]] = rows[held] @ _regression(rows[~held], right[~held])
+    """Each best answer's chance [T]. A gold task's comes from a fit without it, so that gold can judge the result."""
+    confidence = answers.probability.max(axis=1)
+    if len(gold.task) == 0:
+        return np.asarray(confidence)
+
+    classes = answers.probability.shape[1]
+    log_odds = np.log(confidence / np.maximum(1 - confidence, _LEAST_DOUBT))
+    answered = answers.best[gold.task]
+    predictors = np.column_stack([log_odds[gold.task], np.ones(len(answered)), np.eye(classes)[answered]])
+    right = answered == gold.truth
+
+    slope, offset, *class_offsets = _regression(predictors, right)
+    calibrated = slope * log_odds + offset + np.array(class_offsets)[answers.best]
+
+    fold_of_gold = np.arange(len(right)) % _FOLDS
+    for fold in np.unique(fold_of_gold):
+        held_out = fold_of_gold == fold
+        weights = _regression(predictors[~held_out], right[~held_out])
+        calibrated[gold.task[held_out]] = predictors[held_out] @ weights
     return _sigmoid(calibrated)
 
 
-def _regression(rows: Floats, right: Bools) -> Floats:
-    """Newton's method. The weights are drawn toward a slope of 1 and no offsets."""
-    weights, usual = np.zeros(rows.shape[1]), np.eye(rows.shape[1])[0]
-    pull = np.array([_PULL] * 2 + [_CLASS_PULL] * (len(weights) - 2))
-    for _ in range(50):
-        chance = _sigmoid(rows @ weights)
-        curvature = (rows.T * chance * (1 - chance)) @ rows + np.diag(pull)
-        step = np.linalg.solve(curvature, rows.T @ (right - chance) + pull * (usual - weights))
+def _regression(predictors: Floats, right: Bools) -> Floats:
+    """The weights [2 + K] that best predict `right` [N] from the predictors [N, 2 + K], by Newton's method."""
+    size = predictors.shape[1]
+    no_correction = np.eye(size)[0]
+    precision = np.full(size, _CLASS_PRECISION)
+    precision[:2] = _PRECISION
+
+    weights = np.zeros(size)
+    for _ in range(_MOST_STEPS):
+        chance = _sigmoid(predictors @ weights)
+        gradient = predictors.T @ (right - chance) + precision * (no_correction - weights)
+        curvature = (predictors.T * chance * (1 - chance)) @ predictors + np.diag(precision)
+        step = np.linalg.solve(curvature, gradient)
         weights += step
-        if np.abs(step).max() < 1e-8:
+        if np.abs(step).max() < _SETTLED:
             break
     return weights
 
 
 def _sigmoid(log_odds: Floats) -> Floats:
+    """1 / (1 + exp(−x)), in a form that cannot overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))

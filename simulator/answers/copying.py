@@ -3,7 +3,7 @@
 Agreement alone shows nothing, since good workers agree. Copiers also share their mistakes. So workers whose answers
 are nearly another's are only suspects, and everyone else is a witness to what each task seemed to be and how hard it
 was. A suspect is flagged when "copies the source" explains the two far better than "each worked alone", however
-skilled each may be. Suspects never testify, so they gain nothing by being the majority; but where a task has no
+skilled each may be. Suspects never testify, so they gain nothing by being the majority. But where a task has no
 witness, copiers cannot be told from workers who are all right.
 """
 
@@ -13,150 +13,141 @@ import numpy as np
 
 from simulator.answers.lookalikes import Pairs, groups_of, pairs_of_workers, pairs_with_model
 from simulator.answers.skills import fit_skills, habits_of
-from simulator.arrays import Bools, Floats, Ints, likeliest, pick, ratio, row_totals, tally, totals
+from simulator.answers.witnesses import background_for_each, sample_by_worker, testimony
+from simulator.arrays import Bools, Floats, Ints, likeliest, ratio, tally, totals
 from simulator.world.labels import Labels
 
-FALSE_ALARM = 0.01  # for a whole job and each kind of flag; nominal, since the witnesses are themselves estimated
-TOLERANCES = (0.35, 0.15, 0.03)  # a suspect's differences from the source, as a share of those that chance would give
-MISLED = 0.05  # the share of tasks on which the witnesses, however sure, are taken to know nothing
-ENOUGH = 400  # labels to judge a worker by
-MOST_BACKGROUND = 40_000  # answers to other tasks that are read in all, to judge the model or the witnesses by
-WITNESS_CAUTION = 4.0  # labels' worth of belief that a witness is like the rest
+# The chance of a false flag in a whole job, for each kind of flag. It is nominal, since the witnesses are estimated.
+_FALSE_ALARM = 0.01
+# A suspect differs from the source at most this often, as a share of what chance would give. A loose tolerance finds
+# noisy copiers, and a tight one leaves witnesses even where all good workers look alike. The values are judgements,
+# checked by benchmarks/copiers.py.
+_TOLERANCES = (0.35, 0.15, 0.03)
+_NONE = -1  # stands for no answer, or for no group
 
 
 @dataclass(frozen=True)
 class Copying:
-    """Flags [W]. Answers do not show who copied whom, so `of_worker` names both; it leaves out those `of_model`."""
+    """Flags [W]. Answers do not show who copied whom, so `of_worker` names both. It leaves out those `of_model`."""
 
     of_model: Bools
     of_worker: Bools
 
 
 @dataclass(frozen=True)
-class _Dossier:
-    """Arrays [N]: what a suspect and their source said of a task, or −1. What either said alone shows their skill."""
+class _SideBySide:
+    """Arrays [N] of what a suspect and their source said of a task. What either said alone shows their skill."""
 
     task: Ints
     worker: Ints
-    own: Ints
-    source: Ints
+    own_answer: Ints
+    source_answer: Ints
 
 
 def find_copiers(labels: Labels, model_answer: Ints | None) -> Copying:
-    """`model_answer` is [T], and −1 where it is not known."""
-    model, habits = np.full(labels.tasks, -1) if model_answer is None else model_answer, habits_of(labels)
-    with_model, with_colleague = pairs_with_model(labels, model, habits), pairs_of_workers(labels, habits)
-    of_model, of_worker = np.zeros((2, labels.workers), dtype=bool)
-    # A loose tolerance finds noisy copiers. A tight one leaves witnesses even where all good workers look alike.
-    for tolerance in TOLERANCES:
+    """`model_answer` [T] is −1 where it is not known."""
+    if model_answer is None:
+        model_answer = np.full(labels.tasks, _NONE)
+    habits = habits_of(labels)
+    with_model = pairs_with_model(labels, model_answer, habits)
+    with_colleague = pairs_of_workers(labels, habits)
+
+    of_model = np.zeros(labels.workers, dtype=bool)
+    of_worker = np.zeros(labels.workers, dtype=bool)
+    for tolerance in _TOLERANCES:
         near_model = np.isin(np.arange(labels.workers), with_model.first[with_model.distance <= tolerance])
         group = groups_of(with_colleague, tolerance, labels.workers)
-        witness = ~(near_model | (group >= 0) | of_model | of_worker)
-        if not witness.any():
+        near_colleague = group != _NONE
+        is_witness = ~(near_model | near_colleague | of_model | of_worker)
+        if not is_witness.any():
             continue
-        if (suspect := near_model & ~of_model).any():
-            of_model |= _log_ratio(labels, _beside_model(labels, suspect, model), witness) > _threshold(with_model)
-        if (suspect := (group >= 0) & ~of_model & ~of_worker).any():
-            dossier = _beside_group(labels, suspect, np.where(of_model, -1, group))
-            of_worker |= _log_ratio(labels, dossier, witness) > _threshold(with_colleague)
+
+        is_suspect = near_model & ~of_model
+        if is_suspect.any():
+            answers = _beside_model(labels, is_suspect, model_answer)
+            of_model |= _evidence_of_copying(labels, answers, is_witness) > _evidence_needed(with_model)
+
+        is_suspect = near_colleague & ~of_model & ~of_worker
+        if is_suspect.any():
+            answers = _beside_group(labels, is_suspect, np.where(of_model, _NONE, group))
+            of_worker |= _evidence_of_copying(labels, answers, is_witness) > _evidence_needed(with_colleague)
     return Copying(of_model, of_worker & ~of_model)
 
 
-def _threshold(pairs: Pairs) -> float:
-    """An honest pair's likelihood ratio passes x with chance under about 1/x, and each pair has several tries."""
-    return float(np.log(len(pairs.first) * len(TOLERANCES) / FALSE_ALARM))
+def _evidence_needed(pairs: Pairs) -> float:
+    """An honest pair's likelihood ratio passes x with a chance under about 1 / x, and each pair has several tries."""
+    tries = len(pairs.first) * len(_TOLERANCES)
+    return float(np.log(tries / _FALSE_ALARM))
 
 
-def _beside_model(labels: Labels, suspect: Bools, model: Ints) -> _Dossier:
-    """The suspects' labels, and for each suspect some of the model's answers to other tasks."""
-    all_rows = np.flatnonzero(suspect[labels.worker])
-    rows = _enough_of(labels, all_rows, model[labels.task[all_rows]] >= 0)
-    known = np.random.default_rng(0).permutation(np.flatnonzero(model >= 0))
-    sample = np.flatnonzero(suspect)[:, None] * labels.tasks + known[: _ration(suspect)]
-    done = labels.worker[all_rows].astype(np.int64) * labels.tasks + labels.task[all_rows]
-    worker, task = np.divmod(np.setdiff1d(sample.ravel(), done, assume_unique=True), labels.tasks)
-    tasks, own = np.r_[labels.task[rows], task], np.r_[labels.value[rows], np.full(len(task), -1)]
-    return _Dossier(tasks, np.r_[labels.worker[rows], worker], own, model[tasks])
+def _beside_model(labels: Labels, is_suspect: Bools, model_answer: Ints) -> _SideBySide:
+    """The suspects' labels, and for each suspect some of the model's answers to tasks that they did not label."""
+    their_rows = np.flatnonzero(is_suspect[labels.worker])
+    rows = sample_by_worker(labels, their_rows, is_shared=model_answer[labels.task[their_rows]] != _NONE)
 
+    model_tasks = np.random.default_rng(0).permutation(np.flatnonzero(model_answer != _NONE))
+    background = model_tasks[: background_for_each(is_suspect)]
+    # A pair of a worker and a task is coded as worker × T + task.
+    offered = np.flatnonzero(is_suspect)[:, None] * labels.tasks + background
+    labelled = labels.worker[their_rows].astype(np.int64) * labels.tasks + labels.task[their_rows]
+    unlabelled = np.setdiff1d(offered.ravel(), labelled, assume_unique=True)
+    other_worker, other_task = np.divmod(unlabelled, labels.tasks)
 
-def _beside_group(labels: Labels, suspect: Bools, group: Ints) -> _Dossier:
-    """The suspects' labels. Their source is the commonest answer among the rest of their group."""
-    source, rows = np.full(len(labels.task), -1), np.flatnonzero((group >= 0)[labels.worker])
-    meetings, meeting = np.unique(group[labels.worker[rows]] * labels.tasks + labels.task[rows], return_inverse=True)
-    votes = Labels(meeting, labels.worker[rows], labels.value[rows], len(meetings), labels.workers, labels.classes)
-    source[rows] = np.where(votes.per_task[meeting] > 1, likeliest(votes.peers()), -1)
-    theirs = rows[suspect[labels.worker[rows]]]
-    kept = _enough_of(labels, theirs, source[theirs] >= 0)
-    return _Dossier(labels.task[kept], labels.worker[kept], labels.value[kept], source[kept])
-
-
-def _ration(workers: Bools) -> int:
-    return min(ENOUGH, MOST_BACKGROUND // int(workers.sum()))
-
-
-def _enough_of(labels: Labels, rows: Ints, kind: Bools | bool = False, enough: int = ENOUGH) -> Ints:
-    """About `enough` of each worker's `rows` of either `kind`, on the same tasks for all as far as can be."""
-    pile = 2 * labels.worker[rows] + kind
-    turn = np.random.default_rng(0).random(labels.tasks)[labels.task[rows]]
-    return rows[turn * totals(pile, None, 2 * labels.workers)[pile] < enough]
-
-
-def _log_ratio(labels: Labels, dossier: _Dossier, witness: Bools) -> Floats:
-    """[W]: the log likelihood ratio of copying the source to working alone. Each side gets its best fit."""
-    seen = totals(labels.task, witness[labels.worker], labels.tasks)[dossier.task] > 0
-    if not seen.any():
-        return np.zeros(labels.workers)
-    own, source, evidence = dossier.own[seen], dossier.source[seen], _testimony(labels, dossier.task[seen], witness)
-    suspects, suspect = np.unique(dossier.worker[seen], return_inverse=True)
-    shared = (own >= 0) & (source >= 0)
-
-    def if_independent(answers: Ints) -> Floats:
-        said = np.stack([answers, source])
-        side, entry = np.nonzero(said >= 0)
-        two = Labels(entry, 2 * suspect[entry] + side, said[side, entry], len(own), 2 * len(suspects), labels.classes)
-        # The tasks that the two share may be easier than the rest, so they get a prior of their own.
-        return fit_skills(two, evidence, case=2 * suspect + shared).log_likelihood
-
-    copying = if_independent(np.where(shared, -1, own))
-    copying[shared] += np.log(_if_copied(suspect[shared], own[shared], source[shared], len(suspects), labels.classes))
-    return totals(suspects[suspect], copying - if_independent(own), labels.workers)
-
-
-def _if_copied(suspect: Ints, own: Ints, source: Ints, suspects: int, classes: int) -> Floats:
-    """The chance of each `own` answer, from a copier who strays now and then to a class that they often use."""
-    uses = tally((suspects, classes), suspect, own)
-    count = uses.sum(axis=1)[suspect]
-    faithful = totals(suspect, own == source, suspects)[suspect] / count
-    strayed = (1 - faithful) * ratio(uses[suspect, own], count - uses[suspect, source])
-    return np.asarray(np.where(own == source, faithful, strayed))
-
-
-def _testimony(labels: Labels, asked: Ints, witness: Bools) -> Floats:
-    """[2, K, N]: the chance of what the witnesses said of each task `asked`, by its difficulty and class."""
-    wanted = totals(asked, None, labels.tasks) > 0
-    present = witness & (totals(labels.worker[wanted[labels.task]], None, labels.workers) > 0)
-    # Their other tasks show how far each is to be believed.
-    rows = np.flatnonzero(present[labels.worker])
-    wanted[labels.task[_enough_of(labels, rows, enough=_ration(present))]] = True
-    rows, place = rows[wanted[labels.task[rows]]], np.cumsum(wanted) - 1
-    heard = Labels(
-        place[labels.task[rows]], labels.worker[rows], labels.value[rows], wanted.sum(), labels.workers, labels.classes
+    task = np.concatenate([labels.task[rows], other_task])
+    return _SideBySide(
+        task=task,
+        worker=np.concatenate([labels.worker[rows], other_worker]),
+        own_answer=np.concatenate([labels.value[rows], np.full(len(other_task), _NONE)]),
+        source_answer=model_answer[task],
     )
-    fit = fit_skills(heard, np.ones((2, heard.classes, 1)), np.zeros(heard.tasks, dtype=int), WITNESS_CAUTION)
-    evidence = fit.likelihood.take(place[asked], axis=2)
-    whatever_the_class = (evidence * fit.prior).sum(axis=1, keepdims=True) / fit.prior.sum(axis=1, keepdims=True)
-    trust = (1 - MISLED) * _credibility(heard)
-    return np.asarray(trust * evidence + (1 - trust) * whatever_the_class)
 
 
-def _credibility(witnesses: Labels) -> float:
-    """0 until they agree three standard errors more than their habits explain, then rising to 1.
+def _beside_group(labels: Labels, is_suspect: Bools, group: Ints) -> _SideBySide:
+    """The suspects' labels. Their source is the commonest answer among the rest of their group [W]."""
+    rows = np.flatnonzero((group != _NONE)[labels.worker])
+    worker = labels.worker[rows]
+    # Each group holds a vote of its own on each task.
+    ballots, ballot = np.unique(group[worker] * labels.tasks + labels.task[rows], return_inverse=True)
+    votes = Labels(ballot, worker, labels.value[rows], len(ballots), labels.workers, labels.classes)
+    source_answer = np.full(len(labels.task), _NONE)
+    source_answer[rows] = np.where(votes.per_task[ballot] > 1, likeliest(votes.peers()), _NONE)
 
-    EM finds some skill even in random answers, and good workers would seem to share mistakes against those.
-    """
-    habit = pick(habits_of(witnesses), witnesses.worker)
-    by_habit = (row_totals(witnesses.task, habit, witnesses.tasks) ** 2).sum() - (habit**2).sum()
-    agreed = (witnesses.counts**2).sum() - len(habit)
-    met = (witnesses.per_task**2).sum() - len(habit)  # each pair counts twice, here and above
-    variance = 2 * by_habit * (1 - ratio(by_habit, met))
-    return max(1 - float(ratio(3**2 * variance, max(agreed - by_habit, 0) ** 2, otherwise=1)), 0.0)
+    their_rows = rows[is_suspect[worker]]
+    kept = sample_by_worker(labels, their_rows, is_shared=source_answer[their_rows] != _NONE)
+    return _SideBySide(labels.task[kept], labels.worker[kept], labels.value[kept], source_answer[kept])
+
+
+def _evidence_of_copying(labels: Labels, answers: _SideBySide, is_witness: Bools) -> Floats:
+    """The log likelihood ratio [W] of copying the source to working alone. Each explanation gets its best fit."""
+    has_witness = totals(labels.task, is_witness[labels.worker], labels.tasks)[answers.task] > 0
+    if not has_witness.any():
+        return np.zeros(labels.workers)
+    own = answers.own_answer[has_witness]
+    source = answers.source_answer[has_witness]
+    evidence = testimony(labels, answers.task[has_witness], is_witness)
+    workers, suspect = np.unique(answers.worker[has_witness], return_inverse=True)
+    is_shared = (own != _NONE) & (source != _NONE)
+
+    def log_chance_if_independent(own_answers: Ints) -> Floats:
+        # Suspect s plays worker 2s, and their source plays worker 2s + 1.
+        said = np.stack([own_answers, source])
+        side, entry = np.nonzero(said != _NONE)
+        both = Labels(entry, 2 * suspect[entry] + side, said[side, entry], len(own), 2 * len(workers), labels.classes)
+        # The tasks that the two share may be easier than the rest, so they get a prior of their own.
+        return fit_skills(both, evidence, task_set=2 * suspect + is_shared).log_likelihood
+
+    if_alone = log_chance_if_independent(own)
+    # A copier's answers to the shared tasks come from the source, so skill has only the rest to explain.
+    if_copying = log_chance_if_independent(np.where(is_shared, _NONE, own))
+    copied = _chance_if_copied(suspect[is_shared], own[is_shared], source[is_shared], len(workers), labels.classes)
+    if_copying[is_shared] += np.log(copied)
+    return totals(workers[suspect], if_copying - if_alone, labels.workers)
+
+
+def _chance_if_copied(suspect: Ints, own: Ints, source: Ints, suspects: int, classes: int) -> Floats:
+    """The chance [N] of each `own` answer, from a copier who strays now and then to a class that they often use."""
+    uses = tally((suspects, classes), suspect, own)
+    answer_count = uses.sum(axis=1)[suspect]
+    faithful = totals(suspect, own == source, suspects)[suspect] / answer_count
+    share_among_other_classes = ratio(uses[suspect, own], answer_count - uses[suspect, source])
+    return np.asarray(np.where(own == source, faithful, (1 - faithful) * share_among_other_classes))

@@ -1,6 +1,13 @@
-"""The chance of each class for each task, from everyone's labels: Dawid and Skene's model, with a machine as prior.
+"""The chance of each class for each task, by the model of Dawid and Skene (1979).
 
-Arrays here have a row per class, which is the faster way round; `Answers` has a row per task.
+Each worker w has a confusion matrix, and workers err independently. So, by Bayes's rule,
+
+    P(truth = k | a task's labels) ∝ prior[k] × Π over those labels of confusion_w[k, answer].
+
+The matrices are estimated from those chances in turn, until the two agree (expectation-maximisation, or EM). Where the
+tasks have features, a machine gives each task a prior of its own, as in Raykar and others (2010).
+
+Arrays here have a row for each class, which is the faster way round. `Answers` has a row for each task.
 """
 
 from collections.abc import Callable
@@ -9,127 +16,131 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.answers.reliability import Cells, Confusions, confusions, know_or_guess, recounted
-from simulator.arrays import Floats, Ints, likeliest, totals
+from simulator.answers.by_class import chances_from
+from simulator.answers.confusions import Confusions, UsedColumns
+from simulator.answers.opinion import MachineOpinion
+from simulator.answers.reliability import estimate_confusions, know_or_guess, recounted
+from simulator.arrays import Bools, Floats, Ints, likeliest, totals
 from simulator.world.boundaries import offsets_for, winners
 from simulator.world.labels import Labels
 
 Machine = Callable[[Floats], Floats]  # from soft targets [T, K] to logits [T, K], each from a fit without that task
 
-_TRAININGS = (6, 25)  # the passes after each; the first only has to give the second its targets
-_PASSES = 25  # on thin labels, more only drift along a flat likelihood
-_REFITTED = 3  # the crowd's matrix and the spread about it, at every so many passes
-_SETTLED = 2e-4  # the mean change in a task's probabilities
-_BEYOND_CHANCE = 2.33  # standard errors, for a one-sided test at 1%
+# The constants in this file are judgements. They were checked against majority vote and Dawid-Skene, on simulated
+# crowds and on the public crowds of docs/findings/answers.md.
+_MOST_PASSES = 25  # of EM; on thin labels, further passes only drift along a flat likelihood
+_PASSES_AFTER_EACH_TRAINING = (6, _MOST_PASSES)  # the first machine has only to give the second its targets
+_PASSES_PER_FULL_ESTIMATE = 3  # the passes between only recount, which is faster
+_SETTLED = 2e-4  # EM stops when a task's chances change by less than this on average
+
+# How far the classes' shares are drawn toward those of majority vote: see `_Model._weight_of_vote`.
+_VOTE_WEIGHT_PER_CLASS = 10
+_VOTE_WEIGHT_PER_THIN_TASK = 2
+_PEERS_IN_PERFECT_MACHINE = 100
 
 
 @dataclass(frozen=True)
 class Answers:
     probability: Floats  # [T, K]
     machine: Floats | None  # [T, K] logits, each from a machine that never saw the task's labels
-    machine_helps: bool  # it predicts the answers beyond chance; if not, it was ignored
+    machine_helps: bool  # whether it predicts the answers beyond chance; if not, it was ignored
     workers: Confusions
 
     @cached_property
     def best(self) -> Ints:
-        """[T] classes. A tie goes to the first, whatever rounding the labels' order left."""
+        """Each task's likeliest class [T]. A tie goes to the first, whichever way the rounding fell."""
         return likeliest(self.probability)
 
     @cached_property
     def machine_answers(self) -> Ints:
-        """[T], with each class as common as in `probability`, so that a rare class still shows the machine's skill."""
+        """The machine's own answers [T]. Each class is as common as in `probability`, so a rare one still appears."""
         assert self.machine is not None
-        return winners(self.machine.T + offsets_for(self.machine.T, self.probability.mean(axis=0))[:, None])
+        scores = self.machine.T
+        offsets = offsets_for(scores, self.probability.mean(axis=0))
+        return winners(scores + offsets[:, None])
 
     @cached_property
     def confusion(self) -> Floats:
-        """[W, K, K], whose rows are the truth. Made only when asked for, since it can be large."""
+        """Each worker's matrix [W, K, K], whose rows are the truth. It is made on request, since it can be large."""
         return self.workers.matrices()
 
 
 def infer(labels: Labels, machine: Machine | None = None) -> Answers:
+    """Infer the answers from the labels alone, and then let the machine improve them if it has any skill."""
     model = _Model(labels)
-    from_labels, workers = model.settle(_softmax(np.log(model.start) @ labels.counts.T + np.log(model.shares)[:, None]))
+    from_labels, workers = model.settle(model.first_guess())
     if machine is None:
         return Answers(from_labels.T, None, False, workers)
+
     probability = from_labels
-    for passes in _TRAININGS:
+    machine_helps = False
+    for passes in _PASSES_AFTER_EACH_TRAINING:
         logits = machine(probability.T)
-        opinion = _Opinion(logits, from_labels)
-        if not opinion.worth:
+        opinion = MachineOpinion(logits, from_labels)
+        if opinion.explained == 0:
             break
         probability, workers = model.settle(probability, opinion, passes)
-    return Answers(probability.T, logits, probability is not from_labels, workers)
-
-
-class _Opinion:
-    """A machine's logits as priors, trusted only as far as they predict the answers."""
-
-    def __init__(self, logits: Floats, from_labels: Floats) -> None:
-        scores = np.ascontiguousarray((logits - logits.mean(axis=0)).T)
-        self.scores, self.slope, self.offsets = scores - scores.mean(axis=0), 1.0, np.zeros((len(scores), 1))
-        answers = from_labels - from_labels.mean(axis=1, keepdims=True)
-        products = np.einsum("kt,kt->t", self.scores, answers)
-        self.worth = 0.0  # the share of the answers' variance that it explains, if that is beyond chance
-        if products.sum() > _BEYOND_CHANCE * np.sqrt(products @ products):
-            self.worth = products.sum() ** 2 / np.vdot(self.scores, self.scores) / np.vdot(answers, answers)
-
-    def log_priors(self, probability: Floats, mean: Floats) -> Floats:
-        """Each call takes one step toward the offsets that give `mean`, and the slope that best fits `probability`."""
-        priors = _softmax(self._logits())
-        lift = (mean / priors.mean(axis=1))[:, None]
-        self.offsets += np.log(lift)
-        priors *= lift
-        priors /= priors.sum(axis=0)
-        centred = self.scores - np.einsum("kt,kt->t", priors, self.scores)
-        step = np.vdot(probability, centred) / (np.vdot(priors, centred**2) + 1)
-        self.slope = float(np.clip(self.slope + step, self.slope / 2, self.slope * 2))
-        return self._logits()
-
-    def _logits(self) -> Floats:
-        logits = self.slope * self.scores
-        logits += self.offsets
-        return np.asarray(logits)
+        machine_helps = True
+    return Answers(probability.T, logits, machine_helps, workers)
 
 
 class _Model:
+    """What stays the same from one pass of EM to the next."""
+
     def __init__(self, labels: Labels) -> None:
-        self.labels, self.cells = labels, Cells(labels)
-        self.shares = (totals(labels.value, None, labels.classes) + 1) / (len(labels.value) + labels.classes)
-        self.start = know_or_guess(labels, self.shares)
+        self.labels = labels
+        self.columns = UsedColumns(labels)
+        label_counts = totals(labels.value, None, labels.classes) + 1  # so that an unused class stays possible
+        self.label_shares = label_counts / label_counts.sum()
+        self.start = know_or_guess(labels, self.label_shares)
+
         counts = np.ascontiguousarray(labels.counts.T)
-        leading = counts == counts.max(axis=0)
-        self.votes = leading / leading.sum(axis=0)
+        is_leading = counts == counts.max(axis=0)
+        self.majority_vote = is_leading / is_leading.sum(axis=0)  # [K, T]; classes that tie share the task
+
+    def first_guess(self) -> Floats:
+        """The chances [K, T] if all the workers were alike."""
+        evidence = np.log(self.start) @ self.labels.counts.T
+        return chances_from(evidence + np.log(self.label_shares)[:, None])
 
     def settle(
-        self, probability: Floats, opinion: _Opinion | None = None, passes: int = _PASSES
+        self, probability: Floats, opinion: MachineOpinion | None = None, passes: int = _MOST_PASSES
     ) -> tuple[Floats, Confusions]:
-        """Expectation-maximisation. A lone label would vouch for itself, so it teaches only what a machine is worth."""
-        labels, worth = self.labels, opinion.worth if opinion else 0.0
-        weight = np.maximum(labels.per_task > 1, worth)
-        teaches = weight > 0
-        # Two opinions cannot tell uneven errors from a lopsided prior, and three barely can: lean on majority vote.
-        # A machine sorts the tasks, which does tell them apart.
-        others = np.maximum(labels.per_task - 1, 1) + 100 * worth
-        doubt = 10 * labels.classes + 2 * np.sum(teaches / others**2)
-        voted = (self.votes @ teaches + self.shares) / (teaches.sum() + 1)
-        for step in range(passes):
-            if step % _REFITTED == 0:
-                workers = confusions(self.cells, probability, weight, self.start)
+        """Run EM from these chances [K, T], and return the new chances with the workers' matrices."""
+        explained = 0.0 if opinion is None else opinion.explained
+        # Only a second opinion can show whether a worker was right. A task with one label has none but the machine's,
+        # so it counts only as far as the machine predicts the answers.
+        weight = np.maximum(self.labels.per_task > 1, explained)
+        is_checked = weight > 0
+        voted_shares = (self.majority_vote @ is_checked + self.label_shares) / (is_checked.sum() + 1)
+        vote_weight = self._weight_of_vote(is_checked, explained)
+
+        for number in range(passes):
+            if number % _PASSES_PER_FULL_ESTIMATE == 0:
+                workers = estimate_confusions(self.columns, probability, weight, self.start)
             else:
                 workers = recounted(workers, probability, weight)
-            prior = (probability @ weight + doubt * voted) / (weight.sum() + doubt)
-            evidence = self.cells.to_tasks(np.log(workers.of_cells()))
-            evidence += opinion.log_priors(probability, prior) if opinion else np.log(prior)[:, None]
-            previous, probability = probability, _softmax(evidence)
-            if np.abs(probability - previous).sum() < _SETTLED * labels.tasks:
+            class_shares = (probability @ weight + vote_weight * voted_shares) / (weight.sum() + vote_weight)
+
+            evidence = self.columns.sum_over_labels(np.log(workers.likelihoods()))
+            if opinion is None:
+                evidence += np.log(class_shares)[:, None]
+            else:
+                opinion.refit(probability, class_shares)
+                evidence += opinion.log_priors()
+
+            previous = probability
+            probability = chances_from(evidence)
+            if np.abs(probability - previous).sum() < _SETTLED * self.labels.tasks:
                 break
         return probability, workers
 
+    def _weight_of_vote(self, is_checked: Bools, explained: float) -> float:
+        """How many tasks majority vote counts for, when the classes' shares are estimated.
 
-def _softmax(logits: Floats) -> Floats:
-    """In place."""
-    logits -= logits.max(axis=0)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=0)
-    return logits
+        Two labels a task cannot tell a rare class from one that workers often miss, and three barely can. So the
+        fewer peers a label has, the more the estimate leans on the vote. A good machine is worth many peers.
+        """
+        peers = np.maximum(self.labels.per_task - 1, 1) + _PEERS_IN_PERFECT_MACHINE * explained
+        thin_tasks = np.sum(is_checked / peers**2)
+        return float(_VOTE_WEIGHT_PER_CLASS * self.labels.classes + _VOTE_WEIGHT_PER_THIN_TASK * thin_tasks)

@@ -1,20 +1,23 @@
 """What the labels say about tasks and workers: the best answers, the block list and copiers. None of it moves money."""
 
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from simulator.answers.best import answers_for, best_answers
+from simulator.answers.best import against_gold, answers_table, best_answers, calibration_of, machine_skill, queue_of
 from simulator.answers.blocklist import blocklist
 from simulator.answers.copying import Copying, find_copiers
+from simulator.answers.dawid_skene import Machine, infer
 from simulator.mechanism.assess import Mechanism
+from simulator.mechanism.train import held_out
 from simulator.payroll.naming import named
 from simulator.summaries.pay_answers import AnswersPart
 from simulator.tables.crowd.reading import Crowd
 from simulator.world.randomness import Purpose, stream
+
+_WEAK_MACHINE = 0.2  # on a scale from 0 at chance to 1; a judgement of when a warning is worth the reader's attention
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,42 @@ def judge_quality(crowd: Crowd, mechanism: Mechanism, seed: int) -> Quality:
 def _answers_and_block_list(
     crowd: Crowd, mechanism: Mechanism, seed: int
 ) -> tuple[AnswersPart, dict[str, pd.DataFrame], list[str]]:
+    answers = infer(crowd.labels, _machine_for(crowd, mechanism, seed))
+    best = best_answers(crowd, answers)
+    queue_table, queue = queue_of(best)
+    tables = {"answers": answers_table(best), "queue": queue_table, "blocklist": blocklist(crowd, answers)}
+    figures = AnswersPart(
+        machine_skill=machine_skill(answers),
+        calibration=None,
+        mean_confidence=float(best.confidence.mean()),
+        queue=queue,
+    )
+    warnings = []
+    gold = crowd.gold
+    if len(gold.task):
+        tables["calibration"], figures["calibration"] = calibration_of(best)
+        right = int(np.sum(best.label[gold.task] == gold.truth))
+        warnings += against_gold(right, len(gold.task), crowd.labels.classes)
+    warnings += _weak_features_warnings(figures["machine_skill"], crowd.labels.classes)
+    return figures, tables, warnings
+
+
+def _machine_for(crowd: Crowd, mechanism: Mechanism, seed: int) -> Machine | None:
+    if crowd.features is None:
+        return None
     # The answers have a random stream of their own, so that finding them changes no score.
-    answers = answers_for(crowd, mechanism, stream(seed, Purpose.MECHANISM, 1))
-    tables, figures, warnings = best_answers(crowd, answers)
-    tables["blocklist"] = blocklist(crowd, answers)
-    return cast(AnswersPart, figures), tables, warnings
+    return held_out(crowd.features, mechanism.learner, mechanism.l2, stream(seed, Purpose.MECHANISM, 1))
+
+
+def _weak_features_warnings(skill: float | None, classes: int) -> list[str]:
+    if skill is None or skill >= _WEAK_MACHINE:
+        return []
+    chance = 1 / classes
+    accuracy = chance + skill * (1 - chance)
+    return [
+        f"The features are too weak to help: a machine on them has a balanced accuracy of about {accuracy:.2f}, where "
+        f"chance is {chance:.2g}. Rely on overlap or gold instead."
+    ]
 
 
 def _copier_warnings(crowd: Crowd, copying: Copying) -> list[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import ceil, hypot, sqrt
+from math import ceil, hypot, inf, sqrt
 from statistics import NormalDist
 
 import numpy as np
 
 from simulator.answers.dawid_skene import infer
+from simulator.answers.waves import in_waves
 from simulator.arrays import Bools, Floats
 from simulator.equilibrium.intervals import critical_value, standard_error, wilson
 from simulator.market.game import Game
@@ -42,10 +43,13 @@ class Accuracy:
     low: float
     high: float
     simulated_low: float  # the lower bound that allows for the simulation's noise alone
+    labels_per_task: float = inf  # the mean number that it takes; the ceiling takes endless labels
 
 
-def answer_accuracy(scenario: Scenario, overlap: float | None = None, copies: int | None = None) -> Accuracy:
-    """Forecast the accuracy with this overlap and these copies, which default to the scenario's.
+def answer_accuracy(
+    scenario: Scenario, overlap: float | None = None, copies: int | None = None, lead: int | None = None
+) -> Accuracy:
+    """Forecast the accuracy with this overlap, these copies and this lead, which default to the scenario's.
 
     The scenario's mechanism matters only through its learner, which supplies a machine's opinion of each task.
     """
@@ -57,10 +61,13 @@ def answer_accuracy(scenario: Scenario, overlap: float | None = None, copies: in
         redundancy = replace(redundancy, copies=copies)
     game = replace(game, world=replace(game.world, redundancy=redundancy))
 
-    by_batch = _accuracy_by_batch(_resized(game))
+    if lead is None:
+        lead = scenario.settings.assignment.lead
+
+    by_batch, labels_per_task = _accuracy_by_batch(_resized(game), lead)
     accuracy = float(np.clip(by_batch.mean(), 0, 1))
     noise = float(critical_value(game.precision.confidence, len(by_batch)) * standard_error(by_batch))
-    return _with_interval(scenario, accuracy, noise)
+    return replace(_with_interval(scenario, accuracy, noise), labels_per_task=labels_per_task)
 
 
 def ceiling(scenario: Scenario, measured: Iterable[Accuracy] = ()) -> Accuracy:
@@ -111,11 +118,18 @@ def _resized(game: Game) -> Game:
     return replace(game, world=replace(game.world, tasks=tasks), groups=groups)
 
 
-def _accuracy_by_batch(game: Game) -> Floats:
-    """Simulate some batches, infer their answers as `pay` does, and give each batch's share of right answers."""
+def _accuracy_by_batch(game: Game, lead: int | None) -> tuple[Floats, float]:
+    """Simulate some batches and infer their answers as `pay` does.
+
+    Return each batch's share of right answers, and the mean number of labels a task.
+    """
+    labels_per_task = []
     right = []
     not_misleading = []
     for job, labels in typical_batches(game, _batch_count(game)):
+        if lead is not None:
+            labels = in_waves(labels, lead, stream(game.seed, Purpose.ASSIGNMENT, *job.key, 1))
+        labels_per_task.append(labels.per_task.mean())
         tasks = job.tasks
         machine = None
         if has_features(game):
@@ -124,7 +138,8 @@ def _accuracy_by_batch(game: Game) -> Floats:
         right.append(infer(labels, machine).best == tasks.truth)
         looks = tasks.truth if tasks.looks is None else tasks.looks[0]
         not_misleading.append(looks == tasks.truth)
-    return _without_luck(np.array(right), np.array(not_misleading), _share_not_misleading(game))
+    by_batch = _without_luck(np.array(right), np.array(not_misleading), _share_not_misleading(game))
+    return by_batch, float(np.mean(labels_per_task))
 
 
 def _batch_count(game: Game) -> int:

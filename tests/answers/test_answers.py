@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from simulator.answers.confusions import UsedColumns
 from simulator.answers.dawid_skene import infer
-from simulator.answers.reliability import Cells, confusions
+from simulator.answers.reliability import estimate_confusions
 from simulator.world.labels import Labels
 from tests.support import DATA, needs_data
 
@@ -103,7 +104,7 @@ def test_a_workers_odds_of_error_equal_those_from_listing_their_pairs_of_labels(
     rng = np.random.default_rng(0)
     labels, truth = crowd(knowing([0.9, 0.7, 0.6, 0.4, 0.2], 3), tasks=120)
     chances, weight = (0.8 * np.eye(3)[truth] + 0.2 * rng.dirichlet([1, 1, 1], 120)).T, rng.uniform(0.2, 1, 120)
-    found = confusions(Cells(labels), chances, weight, knowing([0.6], 3)[0])
+    found = estimate_confusions(UsedColumns(labels), chances, weight, knowing([0.6], 3)[0])
     rows = []
     for own in (labels.worker == worker for worker in range(5)):
         w, p = weight[labels.task[own]], chances[:, labels.task[own]]
@@ -114,7 +115,7 @@ def test_a_workers_odds_of_error_equal_those_from_listing_their_pairs_of_labels(
     strength = (np.sum(variances / (seen + 5)) + 2) / (np.sum(products / (seen + 5)) + 0.2) - 1
     accuracy = (right + strength * usual) / (seen + strength)
     assert 4 < strength < 1000
-    assert found.odds == pytest.approx((1 / accuracy - 1) / (1 / usual - 1), rel=1e-5)
+    assert found.error_odds == pytest.approx((1 / accuracy - 1) / (1 / usual - 1), rel=1e-5)
 
 
 def test_names_and_order_do_not_matter():

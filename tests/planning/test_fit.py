@@ -41,7 +41,9 @@ def test_two_classes_are_recovered(short_curve):
     result = simulator.fit(labels, features=features, cost=0.03)
     settings = fitted(result).settings
     assert (settings.tasks.prior, settings.tasks.predictability) == pytest.approx((0.35, 0.7), abs=0.05)
-    assert settings.assignment.model_dump() == pytest.approx(world["assignment"] | {"load_spread": 0}, abs=0.05)
+    assert settings.assignment.model_dump() == pytest.approx(
+        world["assignment"] | {"load_spread": 0, "lead": None}, abs=0.05
+    )
     (group,) = settings.workers
     assert (group.count, group.cost, group.p_plus, group.p_minus) == pytest.approx((20, 0.03, 0.2, 0.1), abs=0.04)
     agreement = result.tables["agreement"]
