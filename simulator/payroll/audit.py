@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Bools, Floats, Ints
 from simulator.summaries.pay_money import AuditCounts
 from simulator.tables.crowd.reading import Crowd
 from simulator.tables.table import joined, some
@@ -23,6 +23,7 @@ class Audit:
 
     crowd: Crowd
     seed: int
+    auditable: Bools | None = None  # [T]: the tasks that may be drawn; None for all of them
     drawn: Ints = field(init=False)  # the tasks to audit
     chances: Floats = field(init=False)  # the chance that each of them had of being drawn
     truth: Ints = field(init=False)  # the class of each; −1 where it is still to come, or the expert could not say
