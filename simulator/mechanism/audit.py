@@ -41,7 +41,9 @@ def audited_truth(view: PrincipalView) -> Floats:
     """Audit some tasks, and return every task's reference [T, K]."""
     assert view.known.audit is not None
     logits = _logits_of_crowd_machine(view)
-    chances = _audit_chances(margins(logits.T), view.gold_budget)
+    auditable = slice(None) if view.known.auditable is None else view.known.auditable
+    chances = np.zeros(view.labels.tasks)
+    chances[auditable] = _audit_chances(margins(logits.T)[auditable], view.gold_budget)
     gold = view.known.audit(chances)
 
     centred_logits = logits - logits.mean(axis=1, keepdims=True)
@@ -62,6 +64,8 @@ def _logits_of_crowd_machine(view: PrincipalView) -> Floats:
 def _audit_chances(sureness: Floats, budget: int) -> Floats:
     """π [T]: half of the budget is spread evenly, and half over the tasks on which the machine is least sure."""
     tasks = len(sureness)
+    if budget >= tasks:
+        return np.ones(tasks)
     unsure_count = max(round(_UNSURE_SHARE * tasks), 1)
     unsure = np.argsort(sureness.round(_SURENESS_DECIMALS), kind="stable")[:unsure_count]
 

@@ -67,6 +67,12 @@ def confusion_from(covariance: Floats, shares: Floats, prior: Floats, pairs: Flo
     return _without_negative_entries(shares[:, None, :] + signal, prior)
 
 
+def knowing_or_guessing(covariance: Floats, shares: Floats, prior: Floats) -> Floats:
+    """T [F, truth, label] for workers who know the truth or else guess. It has one unknown, so little can go wrong."""
+    signal = chance_of_knowing(covariance, prior)[:, None, None] * perfect_signal(prior)
+    return _without_negative_entries(shares[:, None, :] + signal, prior)
+
+
 def _signal_nearest_to(guide: Floats, covariance: Floats, prior: Floats) -> Floats:
     """Of all the signals A with AᵀDA = C, find the one nearest to the guide G.
 

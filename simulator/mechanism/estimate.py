@@ -1,11 +1,12 @@
 """What the principal comes to believe about the crowd's errors, from other workers' labels alone.
 
-For each fold, the principal asks three things of its others (docs/theory.md, "Estimate"):
+For each fold, the principal asks four things of its others (docs/explanation/mechanism.md, "Estimate"):
 
 1. Do the labels mean what they say, or has the crowd permuted them? See orientation.py.
 2. Do labels on the same task agree more than chance would have them? If not, there is nothing to estimate.
 3. Which confusion matrix explains that agreement? See confusion.py, which has a worked example. If the prior is not
    given, it is estimated as well: see prior.py.
+4. Does an estimate from triples make sense? If not, a plain one takes its place. See fit_check.py.
 """
 
 from dataclasses import dataclass, replace
@@ -13,9 +14,15 @@ from functools import cached_property
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, ratio
-from simulator.mechanism import guides
-from simulator.mechanism.confusion import chance_of_knowing, confusion_from, inverse_of, perfect_signal
+from simulator.arrays import Bools, Floats, Ints, bounded, ratio, shares_of
+from simulator.mechanism import fit_check, guides
+from simulator.mechanism.confusion import (
+    chance_of_knowing,
+    confusion_from,
+    inverse_of,
+    knowing_or_guessing,
+    perfect_signal,
+)
 from simulator.mechanism.folds import Folds
 from simulator.mechanism.moments import Moments, label_shares
 from simulator.mechanism.orientation import ORIENTATIONS, Z_ONE_PERCENT, Orientation, OthersLabels, best_match
@@ -40,6 +47,7 @@ class Beliefs:
     permutation: Ints  # [F, K]: the class that each label stands for
     informative: Bools  # [F]: whether the others agree beyond chance
     raw_pairs: Moments  # the pairs of labels that share a task, as they were given
+    misfit: Bools | bool = False  # [F]: whether the estimate from triples made no sense, and was replaced
 
     @cached_property
     def pairs(self) -> Moments:
@@ -94,6 +102,7 @@ def estimate(
     if classes > 2 and others.triples is not None:
         for _ in range(_REFINEMENTS):
             beliefs = estimator.refined(beliefs, others.triples)
+        beliefs = estimator.checked(beliefs, others.triples)
     beliefs.confusion[~beliefs.informative] = np.eye(classes)
     return beliefs
 
@@ -132,6 +141,24 @@ class _Estimator:
         knowing = chance_of_knowing(self._covariance, prior)
         guide = self._guide(prior) + guides.from_triples(triples, targets, prior, knowing) @ self._meaning
         return self._beliefs(prior, guide)
+
+    def checked(self, beliefs: Beliefs, triples: Moments) -> Beliefs:
+        """Where the estimate makes no sense, take the label shares as the prior, and workers to know or guess."""
+        misfit = fit_check.misplaces_labels(beliefs.prior, beliefs.confusion)
+        plain_prior = beliefs.prior
+        if not self._prior_is_known:
+            misfit |= fit_check.overrules_agreement(beliefs.prior, beliefs.confusion, triples, self._meaning)
+            plain_prior = shares_of(bounded(self._shares))
+        misfit &= beliefs.informative
+        if not misfit.any():
+            return beliefs
+        plain_confusion = knowing_or_guessing(self._covariance, self._shares, plain_prior)
+        return replace(
+            beliefs,
+            prior=np.where(misfit[:, None], plain_prior, beliefs.prior),
+            confusion=np.where(misfit[:, None, None], plain_confusion, beliefs.confusion),
+            misfit=misfit,
+        )
 
     def _prior(self, last: Floats, targets: Floats) -> Floats:
         if self._prior_is_known:

@@ -36,6 +36,7 @@ from simulator.registry import Part, Registry
 from simulator.world.labels import Labels
 
 _NO_ANSWER = -1  # Its one-hot row is all zeros, so it casts no vote.
+_PEERS_THAT_SETTLE = 3  # A judgement: nobody can be told that they erred in agreeing with this many unanimous peers.
 _LEAST_JOINT_SHARE = 1e-9  # A corrected share can come out negative, and is then raised to this.
 
 
@@ -176,10 +177,11 @@ def _peer_with_errors(view: PrincipalView) -> References:
 
 
 def _blend(view: PrincipalView) -> References:
-    """The likeliest class by Bayes' rule, given the machine and the peers on the task.
+    """The gold where it is known, and elsewhere the likeliest class given the machine and the peers on the task.
 
-    The class j maximises  logit[j] + Σ over peers of log T[j, the peer's label].  The logit is the machine's. With no
-    features it is the logarithm of the prior, and then a label needs a peer to be scored.
+    By Bayes' rule, the class j maximises  logit[j] + Σ over peers of log T[j, the peer's label].  The logit is the
+    machine's. With no features it is the logarithm of the prior, and then a label needs a peer or gold to be scored.
+    The prior knows nothing of the task, so it never overrules three or more peers who all agree.
     """
     labels = view.labels
     beliefs = view.beliefs
@@ -192,20 +194,32 @@ def _blend(view: PrincipalView) -> References:
         without_peers[span] = likeliest(logits)
         with_peers[span] = likeliest(logits + block.times(labels.peers(span), log_likelihood))
 
-    if machines is None:
-        count = np.minimum(labels.per_task[labels.task] - 1, 1)
-        machine_answers = None
-    else:
-        count = np.ones(len(labels.task))
-        machine_answers = without_peers
-    votes = one_hot(np.where(count > 0, with_peers, _NO_ANSWER), labels.classes)
+    answers = with_peers if machines is not None else _with_unanimous_peers(view, with_peers)
+    if len(view.known.gold.task):
+        truth = view.known.gold.by_task(labels.tasks)[labels.task]
+        answers = np.where(truth >= 0, truth, answers)
+    votes = one_hot(answers, labels.classes)
 
     def share() -> Floats:
         # Only the worker's own references are counted, because the worker's reports move those of other workers.
         votes_by_worker = row_totals(labels.worker, votes, labels.workers)
         return pick(shares_of(votes_by_worker), labels.worker)
 
-    return References(votes, count, share, machine_answers)
+    count = np.asarray(answers != _NO_ANSWER, dtype=float)
+    return References(votes, count, share, machine=None if machines is None else without_peers)
+
+
+def _with_unanimous_peers(view: PrincipalView, answers: Ints) -> Ints:
+    """Replace the answers [L] by that of enough peers who all agree, and by no answer where there is no peer."""
+    labels = view.labels
+    peers = labels.per_task[labels.task] - 1
+    # Three or more peers who agree outnumber the worker, so theirs is the task's commonest label.
+    commonest = labels.counts.argmax(axis=1)[labels.task]
+    peers_giving_it = labels.counts.max(axis=1)[labels.task] - (labels.value == commonest)
+    is_settled = (peers >= _PEERS_THAT_SETTLE) & (peers_giving_it == peers)
+    if view.beliefs.permuted.any():
+        commonest = view.beliefs.permutation[view.folds.fold, commonest]
+    return np.where(peers > 0, np.where(is_settled, commonest, answers), _NO_ANSWER)
 
 
 def _gold(view: PrincipalView) -> References:
@@ -276,7 +290,8 @@ REFERENCES = Registry(
             needs_peers=True,
         ),
         "blend": ReferenceRule(
-            "a best guess from other workers' answers and a model trained on them",
+            "the known answer if there is one, or else a best guess from other workers' answers and a model trained "
+            "on them",
             _blend,
             needs_estimate=True,
         ),

@@ -208,11 +208,10 @@ def _graded(facts: Facts) -> Floats:
     A constant answer earns exactly 0 over a worker's tasks, and so does any answer on a worker's only task.
     """
     classes = facts.classes
-    forecast_at_most = _forecasts(facts).cumsum(axis=2)[:, None, :, :-1]  # [F, 1, report, step]
-    is_at_most = np.triu(np.ones((classes, classes)))[None, :, None, :-1]  # [1, reference, 1, step]
-    # The square is multiplied out, so that no array needs three axes of classes.
-    cross_term = is_at_most[:, :, 0] @ forecast_at_most[:, 0].mT
-    loss = ((forecast_at_most**2).sum(axis=3) - 2 * cross_term + is_at_most.sum(axis=3)) / (classes - 1)
+    forecast_at_most = _forecasts(facts).cumsum(axis=2).mT  # [F, step, report]
+    is_at_most = np.triu(np.ones((classes, classes)))  # [reference, step]
+    squared_errors = is_at_most @ (1 - forecast_at_most) ** 2 + (1 - is_at_most) @ forecast_at_most**2
+    loss = squared_errors / (classes - 1)  # [F, reference, report]
 
     # A value's lead over the mean of n − 1 others is n / (n − 1) times its lead over the mean of all n.
     own_labels = facts.per_worker[facts.worker, None]

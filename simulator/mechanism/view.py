@@ -25,6 +25,7 @@ class Knowledge:
     model_confidence: Floats | None = None
     # Given each task's chance of an audit [T], this draws the tasks to audit and buys their truth.
     audit: Callable[[Floats], Gold] | None = None
+    auditable: Bools | None = None  # [T]: the tasks that an audit may draw, if that is not all of them
     # A learner's design depends on the features alone, so it is kept here for every batch on the same tasks.
     designs: dict[Design, Floats] = field(default_factory=dict, init=False)
 

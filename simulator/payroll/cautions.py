@@ -9,6 +9,7 @@ from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import FEW_LABELS
 from simulator.mechanism.scorer import LabelScorer
 from simulator.payroll.naming import named
+from simulator.payroll.scale import likely_order, order_as_text
 from simulator.payroll.scoring import Scoring
 from simulator.spelling import option
 
@@ -22,6 +23,8 @@ _MOST_WITH_FEW_ERRORS = 0.25  # the share of the workers who may be scored so
 def cautions(scoring: Scoring, constant_scores: Floats) -> list[str]:
     """`constant_scores` [K, W] is what each constant answer would have scored."""
     return [
+        *_looks_like_a_scale(scoring),
+        *_threshold_out_of_reach(scoring),
         *_fallback_used(scoring),
         *_labels_permuted(scoring),
         *_many_unchecked(scoring),
@@ -36,6 +39,30 @@ def fallback_words(mechanism: Mechanism) -> str:
     if mechanism.score.undoes_errors:
         return "the score is 0"
     return mechanism.fallback.description
+
+
+def _looks_like_a_scale(scoring: Scoring) -> list[str]:
+    rule = scoring.rule
+    if rule.ordered or rule.mechanism.score.ordered:
+        return []
+    order = likely_order(scoring.crowd.classes.names, rule.prior.overall.raw_pairs)
+    if order is None:
+        return []
+    return [
+        "The answers seem to lie on a scale, but a near miss is scored as a mistake. If they do, give "
+        f"{option('order', order_as_text(order))}."
+    ]
+
+
+def _threshold_out_of_reach(scoring: Scoring) -> list[str]:
+    threshold = scoring.rule.contract.threshold
+    scores = scoring.raw_scores[~scoring.settlement.few]
+    if threshold is None or not len(scores) or np.median(scores) > threshold + TIE:
+        return []
+    return [
+        f"The median score is {np.median(scores):z.3g}, which is not above the threshold of {threshold:.4g}, so "
+        f"{np.sum(scores <= threshold + TIE):,} of {len(scores):,} workers earn no bonus."
+    ]
 
 
 def _fallback_used(scoring: Scoring) -> list[str]:
@@ -66,8 +93,8 @@ def _many_unchecked(scoring: Scoring) -> list[str]:
         return []
     busiest_first = unchecked[np.argsort(-their_labels, kind="stable")]
     return [
-        f"{share:.0%} of the labels go unchecked, because too few of their workers' labels can be scored; their score "
-        f"is {FEW_LABELS[scoring.rule.contract.few_labels]}: {named(crowd.worker_ids[busiest_first])}."
+        f"{share:.0%} of the labels go unchecked, since too few of their workers' labels can be scored: "
+        f"{named(crowd.worker_ids[busiest_first])}. Their score is {FEW_LABELS[scoring.rule.contract.few_labels]}."
     ]
 
 
@@ -79,8 +106,8 @@ def _no_machine(scoring: Scoring) -> list[str]:
     if scorable == given:
         return []
     return [
-        f"With no {option('features')} or {option('texts')}, no machine is trained, and only the {scorable:,} labels "
-        f"that have a peer are scored, of {given:,}."
+        f"Only {scorable:,} of the {given:,} labels are scored, since the rest have nothing to be compared with. "
+        f"Give {option('features')} or {option('texts')} to score them all."
     ]
 
 
@@ -96,8 +123,8 @@ def _perfect_constants(scoring: Scoring, constant_scores: Floats) -> list[str]:
     if lucky.sum() <= _MOST_LUCKY * judged.sum():
         return []
     return [
-        f"A constant answer would have had a perfect score for {lucky.sum():,} of {judged.sum():,} workers, so "
-        f"their scores cannot show that they looked. {_cure_for_perfect_constants(scoring)}"
+        f"A constant answer would have had a perfect score for {lucky.sum():,} of {judged.sum():,} workers. "
+        f"{_cure_for_perfect_constants(scoring)}"
     ]
 
 
@@ -107,12 +134,8 @@ def _cure_for_perfect_constants(scoring: Scoring) -> str:
     share = float(votes.max() / votes.sum())
     if share >= 1:
         return "No number of labels will do: add tasks of the other classes."
-    commonest = scoring.crowd.classes.names[votes.argmax()]
     needed = math.ceil(math.log(_MOST_LUCKY) / math.log(share))
-    return (
-        f"With {share:.0%} of the references saying '{commonest}', a worker needs at least {needed:,} scored labels "
-        f"to bring that chance under {_MOST_LUCKY:.0%}."
-    )
+    return f"To make that rare, give each worker at least {needed:,} scored labels."
 
 
 def _few_model_errors(scoring: Scoring) -> list[str]:
@@ -136,6 +159,5 @@ def _few_model_errors(scoring: Scoring) -> list[str]:
         return []
     return [
         f"The gold holds few of the model's errors: under {_FEW_MODEL_ERRORS} for {with_few:,} of {len(errors_met):,} "
-        f"workers, and {np.median(errors_met):g} for the median one. The score rests on those alone, so honest work "
-        "earns less, and more by luck. Give every worker more gold tasks that the model gets wrong."
+        f"workers, and {np.median(errors_met):g} for the median one. Add gold tasks that the model gets wrong."
     ]

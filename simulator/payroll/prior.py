@@ -42,6 +42,7 @@ class Prior:
     interval: tuple[Floats, Floats] | None = None  # the low ends [K] and the high ends [K]
     parts: dict[str, Floats] = field(default_factory=dict)  # the shares [K] by "gold" alone and by "labels" alone
     warnings: list[str] = field(default_factory=list)
+    misfit: bool = False  # whether the triples made no sense, so that the labels' plain shares took their place
 
     @property
     def shares(self) -> Floats:
@@ -71,6 +72,7 @@ class _LabelEvidence(NamedTuple):
 
     shares: Floats  # [F, K]
     worth: Floats  # [F]
+    misfit: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class _Estimate:
     overall: Beliefs
     worth: float
     by_labels_alone: Floats | None  # the shares [K], where the labels can show them
+    misfit: bool = False
 
 
 def estimated_prior(
@@ -96,12 +99,13 @@ def estimated_prior(
     if chosen.by_labels_alone is not None:
         parts["labels"] = chosen.by_labels_alone
 
-    warnings = _warn_if_wide(names, low, high)
+    # Where tasks have no true classes, more gold would not narrow the interval of their shares.
+    warnings = [] if chosen.misfit else _warn_if_wide(names, low, high)
     if "gold" in parts and "labels" in parts:
         warnings += _warn_if_apart(names, parts["labels"], parts["gold"], len(gold.task), shares)
     if chosen.source == "estimated" and has_few_triples(labels):
         warnings.append(_few_triples_warning(labels))
-    return Prior(chosen.source, chosen.for_mechanism, chosen.overall, (low, high), parts, warnings)
+    return Prior(chosen.source, chosen.for_mechanism, chosen.overall, (low, high), parts, warnings, chosen.misfit)
 
 
 def _best_estimate(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> _Estimate:
@@ -130,7 +134,7 @@ def _from_triples_alone(labels: Labels, orientation: Orientation, gold: Gold) ->
     """The mechanism makes this same estimate for each fold, so it is given no shares."""
     overall = estimate_from_all(labels, None, orientation, gold)
     worth = _worth_of_triples(labels, overall)[0]
-    return _Estimate("estimated", None, overall, worth, by_labels_alone=overall.prior[0])
+    return _Estimate("estimated", None, overall, worth, by_labels_alone=overall.prior[0], misfit=_is_misfit(overall))
 
 
 def _from_labels_and_gold(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> _Estimate:
@@ -151,7 +155,9 @@ def _from_labels_and_gold(labels: Labels, folds: Folds, orientation: Orientation
 
     overall = estimate_from_all(labels, shares, orientation, gold)
     worth = by_gold.worth + by_labels.worth[0]
-    return _Estimate(source, for_mechanism, overall, worth, by_labels_alone=by_labels.shares[0])
+    return _Estimate(
+        source, for_mechanism, overall, worth, by_labels_alone=by_labels.shares[0], misfit=by_labels.misfit
+    )
 
 
 def _weighed_together(by_labels: _LabelEvidence, by_gold: _GoldEvidence) -> Floats:
@@ -189,7 +195,7 @@ def _gold_weights(labels: Labels, gold: Gold) -> Floats:
 def _label_evidence(labels: Labels, folds: Folds, orientation: Orientation, gold: Gold) -> _LabelEvidence:
     if not has_few_triples(labels):
         beliefs = estimate(labels, folds, None, orientation, gold)
-        return _LabelEvidence(beliefs.prior, _worth_of_triples(labels, beliefs))
+        return _LabelEvidence(beliefs.prior, _worth_of_triples(labels, beliefs), _is_misfit(beliefs))
 
     shares, variance = corrected_shares(labels, folds, orientation, gold)
     variance_of_one_task = shares * (1 - shares)
@@ -197,8 +203,12 @@ def _label_evidence(labels: Labels, folds: Folds, orientation: Orientation, gold
     return _LabelEvidence(shares, 1 / (relative_variance + 1 / _MOST_WORTH_OF_TRIPLES))
 
 
+def _is_misfit(beliefs: Beliefs) -> bool:
+    return bool(np.any(beliefs.misfit))
+
+
 def _worth_of_triples(labels: Labels, beliefs: Beliefs) -> Floats:
-    """The worth [F] of the prior that comes from the skew of triples (see "Estimate" in docs/theory.md).
+    """The worth [F] of the prior that comes from the skew of triples (see mechanism/prior.py).
 
     Take each class against the rest. One gold task has the variance v = p(1 − p). Let r be a label's ratio of noise
     to signal. By the delta method, the estimate from n tasks has the variance
@@ -235,9 +245,8 @@ def _warn_if_wide(names: Sequence[str], low: Floats, high: Floats) -> list[str]:
     worst = _class_to_mention(width)
     if width[worst] > _WIDE_INTERVAL:
         return [
-            f"The prior is uncertain: its interval for '{names[worst]}' is wide, from {low[worst]:.2f} to "
-            f"{high[worst]:.2f}. Give {option('prior')} if you know it, or {option('gold')} for more tasks, drawn at "
-            "random."
+            f"The share of '{names[worst]}' tasks has a wide interval, from {low[worst]:.2f} to {high[worst]:.2f}. "
+            f"Give {option('prior')} if you know it, or {option('gold')} for more tasks."
         ]
     return []
 
@@ -252,17 +261,15 @@ def _warn_if_apart(
     if gap[worst] <= _LARGE_GAP:
         return []
     return [
-        f"Gold and the labels disagree about the prior: the share of '{names[worst]}' is {by_gold[worst]:.2f} in gold, "
-        f"and {by_labels[worst]:.2f} by the labels. {used[worst]:.2f} is used. Either the gold is no random sample of "
-        f"the tasks, or the workers err together. Give {option('prior')} if you know it."
+        f"Gold and the labels disagree on the share of '{names[worst]}' tasks ({by_gold[worst]:.2f} and "
+        f"{by_labels[worst]:.2f}), so {used[worst]:.2f} is used. Give {option('prior')} if you know it."
     ]
 
 
 def _few_triples_warning(labels: Labels) -> str:
     return (
-        f"Three labels or more are found on only {np.sum(labels.per_task > 2):,} of the {labels.tasks:,} tasks, "
-        "which may be controls. So the prior rests on every task's labels, corrected by the errors on those few "
-        f"and on any gold, and is off if they are easier than the rest. Give {option('prior')} if you know it."
+        f"Each class's share is estimated with the errors seen on only {np.sum(labels.per_task > 2):,} of the "
+        f"{labels.tasks:,} tasks, which may be easier than the rest. Give {option('prior')} if you know it."
     )
 
 

@@ -14,7 +14,7 @@ from simulator.mechanism.estimate import estimate_from_all
 from simulator.mechanism.folds import Folds
 from simulator.payroll.folds import folds_by_tasks
 from simulator.payroll.prior import Prior, estimated_prior
-from simulator.payroll.scale import GivenOrder, Order, order_as_text, read_order
+from simulator.payroll.scale import GivenOrder, Order, are_numbers, order_as_text, read_order
 from simulator.scenario.building import contract_from, mechanism_from
 from simulator.scenario.errors import SettingError
 from simulator.scenario.for_pay import PayScenario, load_for_pay
@@ -64,6 +64,10 @@ class PayRule:
     ordered: bool  # whether class k is step k + 1 of a scale
     subjective: bool
     guess: float | None  # what the best strategy without effort can expect, if that could be announced beforehand
+    least_shown: float | None  # a lower score is shown as this; None shows every score as it is
+
+    def shown(self, scores: Floats) -> Floats:
+        return scores if self.least_shown is None else np.maximum(scores, self.least_shown)
 
 
 def read_rule_options(
@@ -91,9 +95,9 @@ def check_prior(prior: GivenPrior | None) -> None:
     if prior is None:
         return
     shares = np.atleast_1d(prior)
-    are_numbers = shares.ndim == 1 and shares.dtype.kind in "fi"
+    are_shares = shares.ndim == 1 and shares.dtype.kind in "fi"
     require(
-        are_numbers and np.all((shares >= LEAST_PRIOR) & (shares <= 1 - LEAST_PRIOR)),
+        are_shares and np.all((shares >= LEAST_PRIOR) & (shares <= 1 - LEAST_PRIOR)),
         f"{option('prior')} is the share of tasks that are positive, or in each class: between 0 and 1, not {prior}.",
     )
     if len(shares) > 1:
@@ -114,7 +118,7 @@ def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
     chosen = options.scenario.settings.mechanism
     folds = folds_by_tasks(crowd.labels, chosen.folds)
     mechanism = replace(mechanism_from(chosen, None), folds=folds.count)
-    _check_crowd_suits(mechanism, chosen.preset, crowd)
+    _check_crowd_suits(mechanism, chosen.preset, crowd, options.order)
 
     # Gold that could move an audit's chances would let whoever supplies it choose the tasks.
     gold = NO_GOLD if mechanism.reference.audits else crowd.gold
@@ -131,7 +135,14 @@ def rule_for(crowd: Crowd, options: RuleOptions) -> PayRule:
         ordered=options.order is not None,
         subjective=options.subjective,
         guess=score_of_guessing(announced, crowd.labels.classes),
+        least_shown=_least_shown(mechanism, chosen.threshold),
     )
+
+
+def _least_shown(mechanism: Mechanism, threshold: float | str | None) -> float | None:
+    """Under `audited` and `beyond_model` alone, scripts may rely on payments.csv showing a score below 0 as 0."""
+    is_clipped_by_definition = mechanism.reference.audits or mechanism.score.uses_model
+    return 0.0 if is_clipped_by_definition and threshold is None else None
 
 
 def _contract_for(announced: Mechanism, classes: int, options: RuleOptions) -> Contract:
@@ -161,12 +172,14 @@ def _prior_for(crowd: Crowd, options: RuleOptions, mechanism: Mechanism, folds: 
 
     if given is None:
         confidence = options.scenario.settings.equilibrium.confidence
-        return estimated_prior(folds, crowd.classes.names, crowd.labels, gold, mechanism.orientation, confidence)
+        prior = estimated_prior(folds, crowd.classes.names, crowd.labels, gold, mechanism.orientation, confidence)
+        # A score for a scale makes no use of the prior, so its uncertainty is no cause for a warning.
+        return replace(prior, warnings=[]) if mechanism.score.ordered else prior
     shares = given_prior(given, crowd.classes.names)
     return Prior("given", shares, estimate_from_all(crowd.labels, shares, mechanism.orientation, gold))
 
 
-def _check_crowd_suits(mechanism: Mechanism, preset: str, crowd: Crowd) -> None:
+def _check_crowd_suits(mechanism: Mechanism, preset: str, crowd: Crowd, order: Order | None) -> None:
     labels = crowd.labels
     excess = mechanism.too_large(len(labels.task), labels.workers, labels.classes)
     require(not excess, f"This batch is {excess} Split it, or merge classes.")
@@ -180,6 +193,11 @@ def _check_crowd_suits(mechanism: Mechanism, preset: str, crowd: Crowd) -> None:
             crowd.features is not None,
             f"{name} trains a machine, which needs {option('features')} or {option('texts')}. Give one, or use the "
             "preset blend.",
+        )
+    if mechanism.score.ordered and order is None and labels.classes > 2:
+        require(
+            are_numbers(crowd.classes.names),
+            f"{name} is for answers on a scale. List them from one end to the other with {option('order')}.",
         )
     if mechanism.orientation.needs_triples:
         require(labels.per_task.max() > 2, f"{name} needs tasks with three labels to orient by.")

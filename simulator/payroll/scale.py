@@ -11,9 +11,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from simulator import limits
+from simulator.arrays import Floats, Ints
 from simulator.errors import require
+from simulator.mechanism.moments import Moments
 from simulator.spelling import option
 from simulator.tables.canonical import canonical
 from simulator.tables.crowd.reading import Crowd
@@ -23,6 +26,11 @@ from simulator.world.labels import Gold
 
 GivenOrder = str | Sequence[str | float]  # the answers from one end to the other: "1,2,3", or a list
 Order = tuple[str, ...]
+
+_TIE_WORDS = frozenset({"tie", "draw", "equal", "same", "about the same", "neutral", "no preference"})
+# These are judgements, between missing a scale and suggesting one for classes that merely get confused.
+_LEAST_GAP = 0.1  # between how far neighbouring answers and distant ones go together, where chance is 1
+_STANDARD_ERRORS = 3
 
 
 def read_order(given: GivenOrder) -> Order:
@@ -84,3 +92,51 @@ def _step_of_each_class(crowd: Crowd, order: Order) -> list[int]:
     # Of two classes the second is the positive one, and a prior is given as its share.
     require(steps != [1, 0] or len(order) > 2, f"{option('order')}: of two answers, put '{names[1]}' last.")
     return steps
+
+
+def are_numbers(names: Sequence[str]) -> bool:
+    """Classes that are all numbers are listed from the smallest, so they need no order to lie on a scale."""
+    return bool(pd.to_numeric(pd.Series(names).str.replace(",", "."), errors="coerce").notna().all())
+
+
+def likely_order(names: Sequence[str], pairs: Moments) -> Order | None:
+    """The scale on which the answers seem to lie, if there is one. Fold 0 of `pairs` has all the pairs of labels."""
+    ties = [name for name in names if canonical(name) in _TIE_WORDS]
+    if len(names) == 3 and len(ties) == 1:
+        first, last = (name for name in names if name not in ties)
+        return first, ties[0], last
+
+    shares = pairs.shares[0]
+    in_use = np.flatnonzero(shares > 0)
+    if len(in_use) < 3:
+        return None
+    joint = pairs.joint[0][np.ix_(in_use, in_use)]
+    places = np.arange(len(in_use)) if are_numbers(names) else _main_direction(joint)
+    if not _neighbours_go_together(joint[np.ix_(places, places)], pairs.count[0]):
+        return None
+    if are_numbers(names):
+        return tuple(names)
+    return tuple(names[number] for number in in_use[places]) if len(in_use) == len(names) else None
+
+
+def _main_direction(joint: Floats) -> Ints:
+    """Sort the answers by the first axis of a correspondence analysis of their pairs [K, K]."""
+    root_shares = np.sqrt(joint.sum(axis=1))
+    by_chance = np.outer(root_shares, root_shares)
+    _, axes = np.linalg.eigh(joint / by_chance - by_chance)
+    places = np.argsort(axes[:, -1] / root_shares)
+    return places if places[0] < places[-1] else places[::-1]  # An axis has no sign of its own.
+
+
+def _neighbours_go_together(joint: Floats, pair_count: float) -> bool:
+    """On a scale, every two neighbouring answers share tasks more often, against chance, than distant answers do."""
+    shares = joint.sum(axis=1)
+    by_chance = np.outer(shares, shares)
+    distant = np.triu_indices(len(joint), k=2)
+    for_distant = joint[distant].sum() / by_chance[distant].sum()
+    for_neighbours = np.diagonal(joint, 1) / np.diagonal(by_chance, 1)
+
+    # These errors take each count of pairs to be a Poisson count near what chance would give.
+    variance = 1 / np.diagonal(by_chance, 1) + 1 / by_chance[distant].sum()
+    error = np.sqrt(variance / (2 * pair_count))
+    return bool(np.all(for_neighbours - for_distant > np.maximum(_LEAST_GAP, _STANDARD_ERRORS * error)))

@@ -7,59 +7,84 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from simulator.arrays import Floats
+from simulator.arrays import TIE, Floats
 from simulator.payroll.cautions import cautions
-from simulator.payroll.doubts import doubts
+from simulator.payroll.doubts import doubts_about_labels, doubts_about_rule
 from simulator.payroll.prior import Prior
-from simulator.payroll.scoring import Scoring
-from simulator.payroll.workers import ScoreIntervals, constant_scores, score_intervals
+from simulator.payroll.scoring import Scoring, compared_with
+from simulator.payroll.self_check import RuleCheck, check_rule
+from simulator.payroll.workers import ScoreIntervals, score_intervals
 from simulator.store.frames import confusion_table
-from simulator.summaries.pay_scores import PriorPart, ScoresPart, Shares
+from simulator.summaries.pay_scores import PriorPart, RuleCheckPart, ScoresPart, Shares
 
 
 @dataclass(frozen=True)
 class CheckedScores:
     scoring: Scoring
     intervals: ScoreIntervals
-    constant_scores: Floats  # [K, W]: what each worker would have scored by always giving class k
-    mean_score: float  # over the typical workers, which leaves out those with too few labels
-    best_constant_score: float  # that same mean, had they all given the best constant answer
+    rule_check: RuleCheck
     doubts: list[str]  # any one of these holds the money back
     cautions: list[str]
 
 
 def check_scores(scoring: Scoring, confidence: float, rng: np.random.Generator) -> CheckedScores:
-    settlement = scoring.settlement
+    rule = scoring.rule
     intervals = score_intervals(scoring, confidence, rng)
-    constants = constant_scores(scoring)
-    mean_score = float(settlement.score[settlement.typical].mean())
-    best_constant_score = float(constants[:, settlement.typical].mean(axis=1).max())
-    reasons_to_doubt = doubts(
-        scoring.rule.mechanism,
-        settlement,
-        scoring.rule.prior.labels_are_informative,
-        mean_score=mean_score,
-        constant_score=best_constant_score,
-    )
-    return CheckedScores(
-        scoring=scoring,
-        intervals=intervals,
-        constant_scores=constants,
-        mean_score=mean_score,
-        best_constant_score=best_constant_score,
-        doubts=reasons_to_doubt,
-        cautions=cautions(scoring, constants),
-    )
+    rule_check = check_rule(scoring, rng)
+    doubts = [
+        *doubts_about_labels(rule.mechanism, scoring.settlement, rule.prior.labels_are_informative),
+        *doubts_about_rule(rule_check, rule.mechanism),
+    ]
+    return CheckedScores(scoring, intervals, rule_check, doubts, cautions(scoring, rule_check.constant_scores))
 
 
 def scores_summary(scores: CheckedScores) -> ScoresPart:
-    contract = scores.scoring.rule.contract
+    scoring = scores.scoring
+    contract = scoring.rule.contract
     return {
-        "mean_score": scores.mean_score,
-        "constant_score": scores.best_constant_score,
-        "few_labels": int(scores.scoring.settlement.few.sum()),
+        "mean_score": scores.rule_check.mean_score,
+        "constant_score": float(scores.rule_check.constant_means.max()),
+        "few_labels": int(scoring.settlement.few.sum()),
         "min_labels": contract.min_labels,
         "few_labels_get": contract.few_labels,
+        "compared_with": compared_with(scoring),
+        "ordered": scoring.rule.ordered,
+        "subjective": scoring.rule.subjective,
+        "threshold": contract.threshold,
+        "cap": contract.cap,
+        "cap_from_median": scoring.cap_is_from_median,
+        "guess": scoring.rule.guess,
+        "guessing_share": _share_that_guessing_earns(scoring, scores.rule_check),
+        "rule_check": _rule_check_summary(scores.rule_check, scoring.crowd.classes.names),
+    }
+
+
+def _share_that_guessing_earns(scoring: Scoring, check: RuleCheck) -> float | None:
+    """The bonus a label for the best of clicking and the constant answers, over that of the median worker.
+
+    Each worker's score is cut at the threshold before the mean is taken, since a guesser is paid for good luck and is
+    not charged for bad.
+    """
+    settlement = scoring.settlement
+    typical = settlement.typical
+    median_points = np.median(settlement.points[typical])
+    if median_points <= TIE:
+        return None
+    free_scores = np.vstack([check.constant_scores, check.clicker_scores])  # [K + 1, W]
+    free_points = scoring.rule.contract.counted(free_scores) - settlement.threshold
+    their_labels = scoring.crowd.labels.per_worker[typical]
+    return float(np.average(free_points[:, typical], axis=1, weights=their_labels).max() / median_points)
+
+
+def _rule_check_summary(check: RuleCheck, class_names: Sequence[str]) -> RuleCheckPart:
+    return {
+        "passed": check.failure is None,
+        "failure": check.failure,
+        "rule_at_fault": check.rule_is_at_fault,
+        "use_instead": check.use_instead,
+        "random_score": check.clicker_mean,
+        "constant_scores": dict(zip(class_names, check.constant_means.tolist(), strict=True)),
+        "rise_with_agreement": check.rise_with_agreement,
     }
 
 
@@ -70,6 +95,7 @@ def prior_summary(prior: Prior) -> PriorPart:
         "prior_high": None,
         "prior_source": prior.source,
         "prior_parts": {source: _as_written(shares) for source, shares in prior.parts.items()},
+        "prior_misfit": prior.misfit,
         "p_plus": None,
         "p_minus": None,
     }
@@ -97,7 +123,8 @@ def scores_columns(scores: CheckedScores) -> dict[str, ArrayLike]:
         "score_low": scores.intervals.low,
         "score_high": scores.intervals.high,
         **_constant_columns(scores),
-        "lowest": settlement.lowest,
+        "lowest": np.where(settlement.few, settlement.lowest, scores.scoring.rule.shown(assessment.lowest)),
+        "threshold": settlement.threshold,
         "scorable": assessment.scorable.astype(int),
         "few_labels": settlement.few,
         "fallback": assessment.fell_back,
@@ -107,9 +134,9 @@ def scores_columns(scores: CheckedScores) -> dict[str, ArrayLike]:
 def _constant_columns(scores: CheckedScores) -> dict[str, ArrayLike]:
     names = scores.scoring.crowd.classes.names
     if len(names) == 2:
-        negative, positive = scores.constant_scores
+        negative, positive = scores.rule_check.constant_scores
         return {"always_positive": positive, "always_negative": negative}
-    return {f"always_{name}": column for name, column in zip(names, scores.constant_scores, strict=True)}
+    return {f"always_{name}": column for name, column in zip(names, scores.rule_check.constant_scores, strict=True)}
 
 
 def prior_tables(prior: Prior, class_names: Sequence[str]) -> dict[str, pd.DataFrame]:

@@ -10,12 +10,18 @@ from simulator.arrays import TIE, Bools, Floats, Ints, ratio, totals
 from simulator.mechanism.assess import Assessment, assess
 from simulator.mechanism.contract import Settlement
 from simulator.mechanism.facts import Facts
+from simulator.mechanism.references import REFERENCES
 from simulator.mechanism.scorer import LabelScorer, lowest_scores, scorer_for
 from simulator.mechanism.view import Knowledge
 from simulator.payroll.audit import Audit
 from simulator.payroll.rule import PayRule
 from simulator.tables.crowd.reading import Crowd
 from simulator.world.labels import Labels
+
+# Under `subjective`, the default cap lies this share of the way from the threshold to the median worker's score. It is
+# a judgement: low enough for an honest minority to reach, and high enough that luck alone seldom does.
+CAP_AS_SHARE_OF_LEAD = 0.6
+_CAP_DIGITS = 4  # The cap is rounded, so that the number which is printed pays exactly the same when it is given.
 
 
 @dataclass(frozen=True)
@@ -26,15 +32,21 @@ class Scoring:
     rule: PayRule
     of_all_labels: Assessment
     of_counted_labels: Assessment  # only the labels that count toward this run's scores have references here
+    cap_is_from_median: bool = False  # whether the contract's cap was set from these very scores
 
     @cached_property
     def raw_scores(self) -> Floats:
-        """Each worker's score [W], before the contract clips it or replaces it for having too few labels."""
+        """Each worker's score [W], before any threshold or cap, or the rule for workers with few labels."""
         return self.of_counted_labels.scorer.scores(self.crowd.labels.value)
 
     @cached_property
     def settlement(self) -> Settlement:
         return self.rule.contract.settle(self.of_counted_labels, self.raw_scores)
+
+    @cached_property
+    def own_scores(self) -> Floats:
+        """Each worker's score [W] as it is shown. A worker with too few labels has the one that they are paid for."""
+        return np.where(self.settlement.few, self.settlement.score, self.rule.shown(self.raw_scores))
 
     @cached_property
     def is_scored(self) -> Bools:
@@ -54,15 +66,32 @@ class Scoring:
 def score(crowd: Crowd, rule: PayRule, is_new: Bools, audit: Audit | None, rng: np.random.Generator) -> Scoring:
     """Score each worker on their new labels. Labels that were paid before still serve as evidence about the tasks."""
     of_all_labels = assess(rule.mechanism, crowd.labels, rule.folds, _knowledge(crowd, rule, audit), lambda: rng)
-    if is_new.all():
-        return Scoring(crowd, rule, of_all_labels, of_all_labels)
-    counted = _labels_that_count(crowd.labels, of_all_labels, is_new, rule.contract.min_labels)
-    return Scoring(crowd, rule, of_all_labels, _restricted_to(counted, of_all_labels, rule))
+    of_counted_labels = of_all_labels
+    if not is_new.all():
+        counted = _labels_that_count(crowd.labels, of_all_labels, is_new, rule.contract.min_labels)
+        of_counted_labels = _restricted_to(counted, of_all_labels, rule)
+    scoring = Scoring(crowd, rule, of_all_labels, of_counted_labels)
+    if rule.subjective and rule.contract.cap is None:
+        return _with_cap_from_median(scoring)
+    return scoring
+
+
+def _with_cap_from_median(scoring: Scoring) -> Scoring:
+    """Cap the scores, so that everyone who clearly beats chance earns alike. A median at chance gives no cap."""
+    contract = scoring.rule.contract
+    assert contract.threshold is not None
+    median_lead = np.median(scoring.raw_scores[scoring.settlement.typical]) - contract.threshold
+    cap = float(f"{contract.threshold + CAP_AS_SHARE_OF_LEAD * median_lead:.{_CAP_DIGITS}g}")
+    if median_lead <= TIE or cap <= contract.threshold:
+        return scoring
+    rule = replace(scoring.rule, contract=replace(contract, cap=cap))
+    return replace(scoring, rule=rule, cap_is_from_median=True)
 
 
 def _knowledge(crowd: Crowd, rule: PayRule, audit: Audit | None) -> Knowledge:
     """What the principal knows besides the labels."""
-    knowledge = Knowledge(crowd.features, rule.gold, audit=audit)
+    auditable = None if audit is None else audit.auditable
+    knowledge = Knowledge(crowd.features, rule.gold, audit=audit, auditable=auditable)
     if crowd.model is None:
         return knowledge
     confidence = crowd.model.confidence
@@ -89,6 +118,19 @@ def _restricted_to(counted: Bools, assessment: Assessment, rule: PayRule) -> Ass
     scorer = scorer_for(rule.mechanism.score, facts, assessment.scorer.paid)
     lowest = lowest_scores(rule.mechanism.score, facts)
     return replace(assessment, references=references, scorer=scorer, lowest=lowest)
+
+
+def compared_with(scoring: Scoring) -> str:
+    """A phrase that completes "Answers were compared with …". It names a model or gold only if there was any."""
+    reference = scoring.rule.mechanism.reference
+    if reference is not REFERENCES["blend"]:
+        return reference.description
+    phrase = "a best guess from other workers' answers"
+    if scoring.crowd.features is not None:
+        phrase += " and a model trained on them"
+    if len(scoring.rule.gold.task):
+        return f"the known answer where there is one, and elsewhere {phrase}"
+    return phrase
 
 
 def references_table(scoring: Scoring) -> pd.DataFrame:

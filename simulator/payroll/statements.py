@@ -6,12 +6,13 @@ from collections import Counter
 
 import numpy as np
 
-from simulator.arrays import Ints, totals
+from simulator.arrays import Bools, Ints, totals
 from simulator.mechanism.contract import FEW_LABELS
 from simulator.payroll.cautions import fallback_words
 from simulator.payroll.money import BONUS_DIGITS, Bonuses
 from simulator.payroll.new_labels import NewLabels
-from simulator.payroll.scoring import Scoring
+from simulator.payroll.scoring import Scoring, compared_with
+from simulator.world.labels import Labels
 
 _MOST_LISTED = 20  # a judgement: enough differences to check by hand, while each one listed may give gold away
 
@@ -42,7 +43,11 @@ class _StatementWriter:
         self.worker_ids = crowd.worker_ids.tolist()
         self.task_ids = np.asarray(crowd.task_ids)
         self.class_names = [_printable(name) for name in crowd.classes.names]
-        self.differences = _differences_by_worker(scoring)
+        self.compared_with = compared_with(scoring)
+        differs = scoring.is_scored & (scoring.reference >= 0) & (scoring.reference != crowd.labels.value)
+        matches_gold = crowd.gold.by_task(crowd.labels.tasks)[crowd.labels.task] == crowd.labels.value
+        self.differences = _by_worker(differs & ~matches_gold, crowd.labels)
+        self.right_but_different = totals(crowd.labels.worker, differs & matches_gold, crowd.labels.workers)
         is_earlier_and_scored = scoring.is_scored & ~new_labels.is_new
         self.earlier_scored = totals(crowd.labels.worker, is_earlier_and_scored, crowd.labels.workers)
 
@@ -53,6 +58,7 @@ class _StatementWriter:
             *self._figures(worker),
             "",
             *self._how_scored(worker),
+            *self._terms(),
             self._arithmetic(worker),
             "",
             *self._listed_differences(worker),
@@ -69,7 +75,7 @@ class _StatementWriter:
         if self.earlier_scored[worker]:
             scorable += ", earlier ones included"
         lines.append(scorable)
-        lines.append(f"Score: {self.scoring.settlement.score[worker]:z.4f}")
+        lines.append(f"Score: {self.scoring.own_scores[worker]:z.4f}")
         lines.append(f"Bonus: {self.pay[worker]:,.2f}")
         return lines
 
@@ -77,31 +83,57 @@ class _StatementWriter:
         contract = self.scoring.rule.contract
         if self.scoring.settlement.few[worker]:
             instead = FEW_LABELS[contract.few_labels]
+            if not contract.is_linear:
+                instead += ", as counted for the bonus"
             return [f"With fewer than {contract.min_labels} scored labels, your score is {instead}."]
 
         mechanism = self.scoring.rule.mechanism
+        description = mechanism.score.description
+        if mechanism.score.uses_model and self.scoring.crowd.model is None:
+            description = "how much better you match than any one answer would: 1 for matching every time"
         lines = [
-            f"Your answers were compared with {mechanism.reference.description}.",
-            f"Your score is {mechanism.score.description}.",
+            f"Your answers were compared with {self.compared_with}. We call that the reference.",
+            f"Your score is {description}.",
         ]
         if self.scoring.of_counted_labels.fell_back[worker]:
             lines.append(f"The other workers' answers looked like noise, so {fallback_words(mechanism)}.")
         raw_score = self.scoring.raw_scores[worker]
-        if contract.threshold == 0 and round(raw_score, 4) < 0:
+        if round(raw_score, 4) < round(self.scoring.own_scores[worker], 4):
             lines.append(f"It came to {raw_score:.4f}, and a score below 0 counts as 0.")
         return lines
 
+    def _terms(self) -> list[str]:
+        """The threshold and the cap, which are the same for everyone."""
+        rule = self.scoring.rule
+        lines = []
+        if rule.contract.threshold is not None:
+            meaning = ", which is what guessing would score" if rule.contract.threshold == rule.guess else ""
+            lines.append(
+                f"The bonus is for the score above the threshold of {_plain(rule.contract.threshold)}{meaning}."
+            )
+        if rule.contract.cap is not None:
+            lines.append(f"A score above the cap of {_plain(rule.contract.cap)} earns the same as the cap.")
+        return lines
+
     def _arithmetic(self, worker: int) -> str:
-        score = float(self.scoring.settlement.score[worker])
-        lowest = float(self.scoring.settlement.lowest[worker])
-        if lowest:
-            points = f"{_plain(score - lowest)} (the score less the lowest possible, {_plain(lowest)})"
-        else:
-            points = f"a score of {_plain(score)}"
         return (
-            f"{self.new_labels.per_worker[worker]:,.0f} labels × {_plain(self.bonus, BONUS_DIGITS)} a label × {points} "
-            f"= {self.pay[worker]:,.2f}, to the nearest cent."
+            f"{self.new_labels.per_worker[worker]:,.0f} labels × {_plain(self.bonus, BONUS_DIGITS)} a label × "
+            f"{self._points(worker)} = {self.pay[worker]:,.2f}, to the nearest cent."
         )
+
+    def _points(self, worker: int) -> str:
+        """The part of the score that earns the bonus, and how it came about."""
+        contract = self.scoring.rule.contract
+        own_score = float(self.scoring.own_scores[worker])
+        threshold = float(self.scoring.settlement.threshold[worker])
+        points = _plain(float(self.scoring.settlement.points[worker]))
+        is_capped = contract.cap is not None and own_score > contract.cap
+        if own_score < threshold:
+            return f"{points} (the score is below the threshold)"
+        if not threshold:
+            return f"{points} (the cap)" if is_capped else f"a score of {points}"
+        start = "the lowest possible" if contract.threshold is None else "the threshold"
+        return f"{points} (the {'cap' if is_capped else 'score'} less {start}, {_plain(threshold)})"
 
     def _listed_differences(self, worker: int) -> list[str]:
         labels = self.scoring.crowd.labels
@@ -114,17 +146,22 @@ class _StatementWriter:
             lines.append(f"  task {task}: you said {answer}, the reference {reference}")
         if len(differences) > _MOST_LISTED:
             lines.append(f"  and {len(differences) - _MOST_LISTED:,} more")
+        if len(differences) and (self.scoring.rule.ordered or self.scoring.rule.subjective):
+            lines.append("Honest workers can differ on these tasks, so a difference need not be a mistake.")
+        if self.right_but_different[worker]:
+            lines.append(
+                "Answers that match a known answer, and so are right, although the score counted them as differing: "
+                f"{self.right_but_different[worker]:,.0f}"
+            )
         return lines
 
 
-def _differences_by_worker(scoring: Scoring) -> list[Ints]:
-    """For each worker, the places of their scored labels that differ from the reference."""
-    labels = scoring.crowd.labels
-    has_reference = scoring.is_scored & (scoring.reference >= 0)
-    differing = np.flatnonzero(has_reference & (scoring.reference != labels.value))
+def _by_worker(is_chosen: Bools, labels: Labels) -> list[Ints]:
+    """For each worker, the places of their chosen labels."""
+    chosen = np.flatnonzero(is_chosen)
     # NumPy's stable sort is much quicker on narrow integers.
-    worker = labels.worker[differing].astype(np.min_scalar_type(labels.workers))
-    by_worker = differing[np.argsort(worker, kind="stable")]
+    worker = labels.worker[chosen].astype(np.min_scalar_type(labels.workers))
+    by_worker = chosen[np.argsort(worker, kind="stable")]
     starts = np.searchsorted(labels.worker[by_worker], np.arange(1, labels.workers))
     return np.split(by_worker, starts)
 

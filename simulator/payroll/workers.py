@@ -1,4 +1,4 @@
-"""Two aids to reading a worker's score: its interval, and what a constant answer would have scored instead."""
+"""The interval of each worker's score. Like the score that is shown, it comes before any threshold or cap."""
 
 from dataclasses import dataclass
 
@@ -20,14 +20,6 @@ class ScoreIntervals:
     high: Floats
 
 
-def constant_scores(scoring: Scoring) -> Floats:
-    """The score [K, W] that each worker would have had by giving class k on every task."""
-    labels = scoring.crowd.labels
-    scorer = scoring.of_counted_labels.scorer
-    scores = [scorer.scores(np.full(len(labels.value), answer)) for answer in range(labels.classes)]
-    return scoring.rule.contract.counted(np.array(scores))
-
-
 def score_intervals(scoring: Scoring, confidence: float, rng: np.random.Generator) -> ScoreIntervals:
     scorer = scoring.of_counted_labels.scorer
     if isinstance(scorer, LabelScorer):
@@ -36,8 +28,8 @@ def score_intervals(scoring: Scoring, confidence: float, rng: np.random.Generato
         low, high = _resampled_interval(scorer, scoring.crowd.labels.value, confidence, rng)
 
     # Smoothing or rounding can leave the score itself just outside the interval.
-    low = scoring.rule.contract.counted(np.minimum(low, scoring.raw_scores))
-    high = scoring.rule.contract.counted(np.maximum(high, scoring.raw_scores))
+    low = scoring.rule.shown(np.minimum(low, scoring.raw_scores))
+    high = scoring.rule.shown(np.maximum(high, scoring.raw_scores))
     too_few = scoring.settlement.few
     return ScoreIntervals(np.where(too_few, np.nan, low), np.where(too_few, np.nan, high))
 

@@ -89,7 +89,7 @@ def information(joint):
 
 
 def plain_score(name, labels, worker, confusion, model):
-    """The formulas of docs/theory.md with a peer reference, label by label."""
+    """The formulas of docs/reference/mechanisms.md with a peer reference, label by label."""
     classes, prior = labels.classes, PRIORS[labels.classes]
     said = {(w, t): v for w, t, v in zip(labels.worker, labels.task, labels.value, strict=True)}
     on_task = [{w: v for (w, t), v in said.items() if t == task and w != worker} for task in range(labels.tasks)]
@@ -117,7 +117,19 @@ def plain_score(name, labels, worker, confusion, model):
         }
         return sum(e[t][r] for t, r, _ in scorable) / max(sum(row @ row for row in e.values()), 2)
 
+    def graded():
+        def earned(r, peers):
+            losses = [
+                sum((predicts[r, : k + 1].sum() - (z <= k)) ** 2 for k in range(classes - 1)) for z in peers.values()
+            ]
+            return -np.mean(losses) / (classes - 1)
+
+        on_own_task = np.mean([earned(r, peers) for _, r, peers in scorable])
+        mixed_up = [earned(r, peers) for t, r, _ in scorable for u, _, peers in scorable if u != t]
+        return on_own_task - np.mean(mixed_up)
+
     whole = {
+        "graded": graded,
         "balanced": lambda: np.mean(np.diag(joint) / joint.sum(axis=0)),
         "mutual_information": lambda: information(joint),
         "pair_mutual_information": lambda: np.mean([information(n / n.sum()) for n in with_peer if n.sum() >= classes]),
