@@ -119,7 +119,7 @@ def test_money_that_nobody_checked_or_that_mturk_cannot_take_is_warned_of(export
     Path("solo.csv").write_text("task,worker,label\n" + "".join(f"s{n},spammer,yes\n" for n in range(500)))
     unchecked, no_machine, left_out = simulator.pay([export, "solo.csv"], bonus=0.1).summary["warnings"]
     assert unchecked.startswith("29% of the labels")
-    assert "only the 900 labels" in no_machine
+    assert "Only 900 of the 1,700 labels" in no_machine
     assert left_out.endswith("no AssignmentId: spammer.")
 
 
