@@ -1,9 +1,11 @@
 """`crowdeq pay`. It accepts --jobs like the others, but needs only one core."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -16,9 +18,6 @@ from simulator.cli.start_up import no_collection
 from simulator.limits import MIN_LABELS
 from simulator.store.result import Result
 from simulator.tables.options import result_name
-
-if TYPE_CHECKING:
-    from simulator.payroll.ledger import Ledger
 
 _MONEY = "Money"
 _RULE = "The rule that scores the workers"
@@ -62,6 +61,12 @@ MinLabels = Annotated[
 LedgerFile = Annotated[
     Path | None, _flag(_LEDGER, "--ledger FILE", "Record what is paid in this file, and pay only for new labels.")
 ]
+TopUp = Annotated[
+    bool, _flag(_LEDGER, "--top-up", "Score paid labels afresh, and pay what they now earn beyond what was paid.")
+]
+ReallyNew = Annotated[
+    bool, _flag(_LEDGER, "--really-new", "Pay for labels that are new, though the ledger suspects it paid for them.")
+]
 
 
 @with_flags(reading=reading_flags, session=Session)
@@ -83,51 +88,68 @@ def pay(
     min_labels: MinLabels = None,
     prior: Prior = None,
     ledger: LedgerFile = None,
+    top_up: TopUp = False,
+    really_new: ReallyNew = False,
     *,
     reading: dict[str, Any],
     session: Session,
 ) -> None:
     """What do I pay each worker, and what is each task's answer? Nothing is ever sent."""
-    from simulator.payroll.ledger import open_ledger
-
-    folder = session.folder("pay", result_name(labels))
+    work_out = partial(
+        simulator.pay,
+        labels,
+        bonus=bonus,
+        budget=budget,
+        fee=fee,
+        force=force,
+        wage=wage,
+        fixed_pay=fixed_pay,
+        scenario=scenario,
+        overrides=session.sets,
+        threshold=threshold,
+        cap=cap,
+        order=order,
+        subjective=subjective,
+        min_labels=min_labels,
+        prior=prior_from(prior),
+        top_up=top_up,
+        really_new=really_new,
+        **reading,
+    )
     session.load_plugins()
-    with open_ledger(ledger) if ledger else nullcontext() as book:
+    if dry_run:
+        _show_dry_run(work_out, ledger, session)
+    else:
+        _pay_and_record(work_out, ledger, session.folder("pay", result_name(labels)), session)
+
+
+def _show_dry_run(work_out: Callable[..., Result], ledger_file: Path | None, session: Session) -> None:
+    from simulator.payroll.ledger.book import Ledger
+    from simulator.report.terminal import show
+    from simulator.studies.pay import RefusedDryRun
+
+    ledger = Ledger(ledger_file, near=[session.out] if session.out else []) if ledger_file else None
+    try:
         with progress_bar():
-            result = simulator.pay(
-                labels,
-                bonus=bonus,
-                budget=budget,
-                fee=fee,
-                dry_run=dry_run,
-                force=force,
-                wage=wage,
-                fixed_pay=fixed_pay,
-                scenario=scenario,
-                overrides=session.sets,
-                threshold=threshold,
-                cap=cap,
-                order=order,
-                subjective=subjective,
-                min_labels=min_labels,
-                prior=prior_from(prior),
-                ledger=book,
-                **reading,
-            )
-        if dry_run:
-            session.deliver(result, folder)
-        else:
-            _deliver(result, folder, session, book)
+            result = work_out(ledger=ledger, dry_run=True)
+    except RefusedDryRun as refusal:
+        show(refusal.reading, None)
+        raise
+    show(result, None)
 
 
-def _deliver(result: Result, folder: Path, session: Session, ledger: "Ledger | None") -> None:
-    from simulator.payroll.ledger import with_earlier_runs
+def _pay_and_record(work_out: Callable[..., Result], ledger_file: Path | None, folder: Path, session: Session) -> None:
+    from simulator.payroll.ledger.book import open_ledger
+    from simulator.payroll.ledger.folders import with_earlier_runs
     from simulator.store.lock import holding
 
-    with holding(folder):
-        result, all_kept = with_earlier_runs(result, folder)
-        if all_kept:
-            # Where no record of money can be lost, a default folder needs no more protection than a chosen one.
-            session = replace(session, out=folder)
-        with ledger.recording_with(result, folder) if ledger else nullcontext(result) as result:
-            session.deliver(result, folder)
+    with open_ledger(ledger_file, near=[folder]) if ledger_file else nullcontext() as ledger:
+        with progress_bar():
+            result = work_out(ledger=ledger)
+        with holding(folder):
+            result, all_kept = with_earlier_runs(result, folder)
+            if all_kept:
+                # Where no record of money can be lost, a default folder needs no more protection than a chosen one.
+                session = replace(session, out=folder)
+            with ledger.recording_with(result, folder) if ledger else nullcontext(result) as result:
+                session.deliver(result, folder)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Bools, Floats, Ints
+from simulator.arrays import Bools, Floats, Ints, totals
+from simulator.payroll.new_labels import NewLabels
 from simulator.summaries.pay_money import AuditCounts
 from simulator.tables.crowd.reading import Crowd
 from simulator.tables.table import joined, some
@@ -50,6 +51,17 @@ class Audit:
     def waiting(self) -> int:
         """How many drawn tasks the expert has still to look at."""
         return int((self.truth < 0).sum()) - len(self.declined)
+
+
+def tasks_to_audit(new_labels: NewLabels, min_labels: int) -> Bools:
+    """Mark [T] the tasks on which this run's pay depends. A score is unbiased only if all its tasks could be drawn."""
+    labels = new_labels.crowd.labels
+    # A worker with too few new labels is scored on their earlier ones too.
+    has_few = (new_labels.per_worker > 0) & (new_labels.per_worker < min_labels)
+    counts = new_labels.is_new | has_few[labels.worker]
+    if not counts.any() and new_labels.last_run is not None:
+        counts = new_labels.last_run.paid_for  # A repeated run draws what it drew before, and so needs no more gold.
+    return totals(labels.task, counts, labels.tasks) > 0
 
 
 def audit_summary(audit: Audit) -> AuditCounts:

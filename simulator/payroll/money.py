@@ -1,4 +1,4 @@
-"""From points to whole cents. A worker's points are their new labels × (their score − the lowest possible score)."""
+"""From points to whole cents. A worker's points are their new labels × (their score − the threshold)."""
 
 import math
 from dataclasses import dataclass
@@ -28,6 +28,8 @@ class MoneyOptions:
     force: bool  # pay even if the scores are in doubt
     wage: float | None  # the least that a worker should get in an hour
     fixed_pay: float | None  # what the platform pays for each label anyway
+    top_up: bool = False  # work out afresh what the ledger has paid for, and pay any shortfall
+    really_new: bool = False  # pay for labels that the ledger suspects it has paid for
 
     def __post_init__(self) -> None:
         require(isinstance(self.fee, Real), "fee must be a number.")
@@ -43,6 +45,10 @@ class MoneyOptions:
                 amount is None or 0 <= amount <= _LARGEST_AMOUNT,
                 f"{option(keyword)} must be between 0 and {_LARGEST_AMOUNT:,.0f}, not {amount}.",
             )
+        require(
+            self.asks_for_money or not self.top_up,
+            f"{option('top_up', True)} needs the {option('bonus')} to pay at. The ledger has each earlier run's.",
+        )
 
     def _amounts(self) -> dict[str, float | None]:
         """The numbers that were given, by keyword. The rest are None."""
@@ -55,7 +61,12 @@ class MoneyOptions:
         }
 
     def for_rerun(self) -> dict[str, object]:
-        return {**self._amounts(), "force": bool(self.force)}
+        return {
+            **self._amounts(),
+            "force": bool(self.force),
+            "top_up": bool(self.top_up),
+            "really_new": bool(self.really_new),
+        }
 
     @property
     def asks_for_money(self) -> bool:
@@ -82,16 +93,25 @@ class Bonuses:
 def bonuses_for(points: Floats, options: MoneyOptions) -> Bonuses:
     """Pay for each worker's points [W]. The options must ask for money."""
     if options.bonus is not None:
-        return _at_bonus(options.bonus, points, options.fee)
+        return at_bonus(options.bonus, points, options.fee)
     assert options.budget is not None
-    return _at_bonus(_largest_bonus(options.budget, points, options.fee), points, options.fee)
+    return at_bonus(_largest_bonus(options.budget, points, options.fee), points, options.fee)
 
 
-def _at_bonus(bonus: float, points: Floats, fee: float) -> Bonuses:
-    """Pay goes to the nearest cent, with halves up. Platforms charge each payment apart, so each fee is rounded up."""
+def at_bonus(bonus: float, points: Floats, fee: float) -> Bonuses:
+    """Pay goes to the nearest cent, with halves up."""
     cents = np.floor(100 * bonus * points + 0.5 + _DUST)
-    fee_cents = np.ceil(cents * fee - _DUST)
-    return Bonuses(bonus, cents, fee_cents)
+    return Bonuses(bonus, cents, fee_in_cents(cents, fee))
+
+
+def fee_in_cents(cents: Floats, fee: float | Floats) -> Floats:
+    """Platforms charge each payment apart, so each fee is rounded up."""
+    return np.ceil(cents * fee - _DUST)
+
+
+def as_written(rate: float) -> str:
+    """A bonus or a fee, in full and without an exponent."""
+    return np.format_float_positional(rate, BONUS_DIGITS, fractional=False, trim="-")
 
 
 def _largest_bonus(budget: float, points: Floats, fee: float) -> float:
@@ -101,7 +121,7 @@ def _largest_bonus(budget: float, points: Floats, fee: float) -> float:
     budget_in_cents = math.floor(100 * budget + _BUDGET_DUST)
 
     def fits(bonus: float) -> bool:
-        return _at_bonus(bonus, points, fee).cost_in_cents <= budget_in_cents
+        return at_bonus(bonus, points, fee).cost_in_cents <= budget_in_cents
 
     # At this bonus, the best-paid worker alone would get a cent more than the budget.
     too_large = (budget_in_cents + 1) / (100 * points.max())

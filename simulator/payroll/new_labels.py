@@ -1,18 +1,21 @@
-"""Which of a crowd's labels are new, and which a ledger has paid for before.
+"""Which of a crowd's labels are new, what a ledger has paid for the rest, and the rows that this run adds to it."""
 
-A label is known by its worker's and its task's ids, so it does not matter which files hold it, or in what order.
-"""
-
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Bools, Floats, Ints, totals
-from simulator.errors import require
-from simulator.payroll.ledger import Ledger
+from simulator.arrays import Bools, Floats, totals
+from simulator.errors import InputError
+from simulator.payroll.ledger.book import Ledger
+from simulator.payroll.ledger.matching import Matches, labels_as_rows, match, origin_of
+from simulator.payroll.ledger.rows import TOP_UP, as_numbers, cents_of
+from simulator.payroll.ledger.twice import reason_to_suspect
+from simulator.payroll.money import MoneyOptions
+from simulator.payroll.naming import named
 from simulator.spelling import option
+from simulator.summaries.pay_money import LateRejections
 from simulator.tables.crowd.reading import Crowd
 
 
@@ -20,6 +23,7 @@ from simulator.tables.crowd.reading import Crowd
 class EarlierRun:
     number: int
     folder: str  # where its files went; empty for a run from Python, which records no folder
+    paid_for: Bools  # [L]
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,10 @@ class NewLabels:
     is_new: Bools  # [L]
     labels_before: Floats  # [W]: how many labels the ledger has paid each worker for, in this run's files or not
     paid_before: Floats  # [W]: the money for those labels
+    cents_for_these: Floats  # [W]: the part of that money, in cents, which was for labels in this run's files
+    earlier_bonuses: list[float] = field(default_factory=list)  # at which that part was paid, as far as is recorded
     last_run: EarlierRun | None = None  # the latest run that paid for any of this crowd's labels
+    late_rejections: LateRejections | None = None
     warnings: list[str] = field(default_factory=list)
 
     @cached_property
@@ -38,91 +45,118 @@ class NewLabels:
         return totals(labels.worker, self.is_new, labels.workers)
 
 
-def find_new_labels(crowd: Crowd, ledger: Ledger | None) -> NewLabels:
-    labels = crowd.labels
-    is_new = np.ones(len(labels.task), dtype=bool)
-    if ledger is None or not len(ledger.rows):
-        return NewLabels(crowd, is_new, labels_before=np.zeros(labels.workers), paid_before=np.zeros(labels.workers))
+def all_new(crowd: Crowd) -> NewLabels:
+    nothing = np.zeros(crowd.labels.workers)
+    return NewLabels(crowd, np.ones(len(crowd.labels.task), dtype=bool), nothing, nothing, nothing)
 
-    worker_of_row = crowd.worker_ids.get_indexer(ledger.rows["worker"])
-    task_of_row = crowd.task_ids.get_indexer(ledger.rows["task"])
-    label_of_row = _find_labels(crowd, worker_of_row, task_of_row)
-    matched_rows = ledger.rows[label_of_row >= 0]
-    paid_labels = label_of_row[label_of_row >= 0]
-    is_new[paid_labels] = False
-    _refuse_paid_assignments(crowd, is_new, ledger, matched_rows)
 
-    in_crowd = worker_of_row >= 0
-    pay_of_row = ledger.rows["pay"].to_numpy(float)
+def find_new_labels(crowd: Crowd, ledger: Ledger | None, options: MoneyOptions) -> NewLabels:
+    if ledger is None:
+        return all_new(crowd)
+    matches = match(crowd, ledger.standing, options.really_new)
+    warnings = _refuse_paying_twice(ledger, matches, options)
+    if not len(matches.rows):
+        return replace(all_new(crowd), warnings=warnings)
+
+    def by_worker(values: pd.Series, among: Bools) -> Floats:
+        return totals(matches.worker[among], values.to_numpy(float)[among], crowd.labels.workers)
+
+    rows = matches.rows
+    in_crowd = matches.worker >= 0
+    in_files = matches.label >= 0
+    rejected_rows = _rows_rejected_since(crowd, rows)
     return NewLabels(
         crowd,
-        is_new,
-        labels_before=totals(worker_of_row[in_crowd], None, labels.workers),
-        paid_before=totals(worker_of_row[in_crowd], pay_of_row[in_crowd], labels.workers),
-        last_run=_last_run(matched_rows),
-        warnings=_warn_of_changed_answers(crowd, paid_labels, matched_rows),
+        matches.is_new,
+        labels_before=by_worker(rows["kind"] != TOP_UP, in_crowd),
+        paid_before=by_worker(cents_of(rows), in_crowd) / 100,
+        cents_for_these=by_worker(cents_of(rows), in_files),
+        earlier_bonuses=as_numbers(rows["bonus"][in_files]).dropna().unique().tolist(),
+        last_run=_last_run(matches),
+        late_rejections=_count_rejections(rejected_rows),
+        warnings=warnings + _warn_of_changed_answers(matches) + _warn_of_rejections(rejected_rows),
     )
 
 
-def _find_labels(crowd: Crowd, worker: Ints, task: Ints) -> Ints:
-    """The place of each (worker, task) pair among the crowd's labels. Throughout, −1 means that the crowd lacks it."""
-    labels = crowd.labels
-    both_known = (worker >= 0) & (task >= 0)
-    wanted_pairs = np.where(both_known, task * labels.workers + worker, -1)
-    crowd_pairs = pd.Index(labels.task * labels.workers + labels.worker)
-    return np.asarray(crowd_pairs.get_indexer(wanted_pairs))
+def _refuse_paying_twice(ledger: Ledger, matches: Matches, options: MoneyOptions) -> list[str]:
+    """A run that could write no money goes ahead, with the reason as a warning."""
+    reason = None if options.really_new else reason_to_suspect(ledger, matches)
+    if reason is None:
+        return []
+    if options.asks_for_money and (matches.is_new.any() or options.top_up):
+        raise InputError(
+            f"{reason} If these labels really have never been paid for, pass {option('really_new', True)}."
+        )
+    return [reason]
 
 
-def _refuse_paid_assignments(crowd: Crowd, is_new: Bools, ledger: Ledger, matched_rows: pd.DataFrame) -> None:
-    """If the ledger has an assignment but none of its labels match, then its ids were read differently this time."""
-    if crowd.assignment_of is None:
-        return
-    unmatched = set(ledger.rows["assignment"]) - set(matched_rows["assignment"]) - {""}
-    paid_twice = unmatched.intersection(crowd.assignment_of[is_new])
-    require(
-        not paid_twice,
-        f"{ledger.path} has paid for assignment {min(paid_twice, default='')} under other ids, so it would be paid "
-        f"twice. Give the same {option('task')}, {option('worker')} and {option('label')} as in the earlier runs.",
-    )
-
-
-def _last_run(matched_rows: pd.DataFrame) -> EarlierRun | None:
-    if not len(matched_rows):
+def _last_run(matches: Matches) -> EarlierRun | None:
+    in_files = matches.label >= 0
+    if not in_files.any():
         return None
-    last_row = matched_rows.iloc[-1]
-    return EarlierRun(int(last_row["run"]), last_row["folder"])
+    number = int(matches.rows["run"][in_files].max())
+    in_run = in_files & (matches.rows["run"] == number).to_numpy()
+    paid_for = np.zeros_like(matches.is_new)
+    paid_for[matches.label[in_run]] = True
+    return EarlierRun(number, matches.rows["folder"][in_run].iloc[0], paid_for)
 
 
-def _warn_of_changed_answers(crowd: Crowd, paid_labels: Ints, matched_rows: pd.DataFrame) -> list[str]:
-    earlier_answer = pd.Index(crowd.classes.names).get_indexer(matched_rows["label"])
-    has_changed = (earlier_answer >= 0) & (earlier_answer != crowd.labels.value[paid_labels])
-    if not has_changed.any():
+def _warn_of_changed_answers(matches: Matches) -> list[str]:
+    crowd = matches.crowd
+    earlier_answer = pd.Index(crowd.classes.names).get_indexer(matches.rows["label"])
+    comparable = (matches.label >= 0) & (earlier_answer >= 0)
+    places = matches.label[comparable]
+    is_same = earlier_answer[comparable] == crowd.labels.value[places]
+    # Batches that shared their ids have several rows for one label, and any one of them may be this batch's.
+    changed = np.setdiff1d(places[~is_same], places[is_same])
+    if not len(changed):
         return []
     return [
-        f"{has_changed.sum():,} labels that were paid before have another answer now, and are not paid again. If "
-        "these are new tasks under old ids, none of them is being paid: give them ids of their own, or a ledger of "
-        "their own."
+        f"{len(changed):,} labels that were paid before have another answer now, and are not paid again. If this is a "
+        f"new batch under old ids, give it ids of its own, or pass {option('really_new', True)}."
     ]
 
 
-def ledger_entry(new_labels: NewLabels, cents: Floats) -> pd.DataFrame:
-    """The ledger's rows for the new labels, in order of worker, given each worker's pay [W] in cents."""
-    crowd = new_labels.crowd
+def _rows_rejected_since(crowd: Crowd, rows: pd.DataFrame) -> pd.DataFrame:
+    rejected = crowd.turned_down[crowd.turned_down["reason"] == "rejected"]
+    if not len(rejected):
+        return rows[:0]
+    return rows.merge(rejected[["worker", "task"]].drop_duplicates())
+
+
+def _count_rejections(rejected_rows: pd.DataFrame) -> LateRejections | None:
+    if not len(rejected_rows):
+        return None
+    return {"labels": int((rejected_rows["kind"] != TOP_UP).sum()), "cents": int(cents_of(rejected_rows).sum())}
+
+
+def _warn_of_rejections(rejected_rows: pd.DataFrame) -> list[str]:
+    counts = _count_rejections(rejected_rows)
+    if counts is None:
+        return []
+    workers = named(sorted(rejected_rows["worker"].unique()))
+    return [
+        f"{counts['labels']:,} labels were rejected after the ledger had paid {counts['cents'] / 100:,.2f} for them, "
+        f"to {workers}. That money is not taken back."
+    ]
+
+
+def ledger_rows(crowd: Crowd, chosen: Bools, cents: Floats, kind: str) -> pd.DataFrame:
+    """A row for each chosen label [L], in order of worker, given what each worker [W] gets for them in cents."""
     labels = crowd.labels
-    rows = np.flatnonzero(new_labels.is_new)
-    rows = rows[np.argsort(labels.worker[rows], kind="stable")]
-    worker = labels.worker[rows]
+    places = np.flatnonzero(chosen)
+    places = places[np.argsort(labels.worker[places], kind="stable")]
+    worker = labels.worker[places]
 
     # Pay is spread over a worker's labels in whole cents. Their first labels take the spare ones, so that it adds up.
-    cents_each, spare_cents = np.divmod(cents[worker], new_labels.per_worker[worker])
-    place_within_worker = np.arange(len(rows)) - np.searchsorted(worker, worker)
+    cents_each, spare_cents = np.divmod(cents[worker], totals(worker, None, labels.workers)[worker])
+    place_within_worker = np.arange(len(places)) - np.searchsorted(worker, worker)
     gets_spare_cent = place_within_worker < spare_cents
 
-    columns = {
-        "worker": pd.Categorical.from_codes(worker, crowd.worker_ids),
-        "task": pd.Categorical.from_codes(labels.task[rows], crowd.task_ids),
-        "label": pd.Categorical.from_codes(labels.value[rows], list(crowd.classes.names)),
-        "assignment": "" if crowd.assignment_of is None else crowd.assignment_of[rows],
-        "pay": (cents_each + gets_spare_cent) / 100,
-    }
-    return pd.DataFrame(columns)
+    return labels_as_rows(crowd, places).assign(
+        assignment="" if crowd.assignment_of is None else crowd.assignment_of[places],
+        pay=(cents_each + gets_spare_cent) / 100,
+        kind=kind,
+        worker_from=origin_of(crowd, "worker"),
+        task_from=origin_of(crowd, "task"),
+    )

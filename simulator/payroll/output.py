@@ -3,6 +3,9 @@
 The scores, the payment and the quality of the labels each say what they add. This file only puts that together.
 """
 
+import hashlib
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +16,6 @@ from simulator.payroll.rerun import Rerun
 from simulator.payroll.run import AwaitingAudit, PayRun, ScoredRun
 from simulator.payroll.scores import prior_summary, prior_tables, scores_columns, scores_summary
 from simulator.payroll.scoring import references_table
-from simulator.payroll.statements import statements
 from simulator.payroll.uploads import platform_of
 from simulator.store.result import Result, new_result
 from simulator.summaries.pay import AuditDrawSummary, CrowdPart, PaySummary
@@ -25,6 +27,15 @@ def pay_result(run: PayRun, rerun: Rerun) -> Result:
     if isinstance(run, AwaitingAudit):
         return _audit_draw_result(run, rerun)
     return _scored_result(run, rerun)
+
+
+def reading_result(crowd: Crowd) -> Result:
+    """All that a dry run can show when it gets no further than reading the files."""
+    return as_dry_run(new_result("pay", crowd.name, {**_crowd_summary(crowd), "warnings": crowd.warnings}, {}, {}))
+
+
+def as_dry_run(result: Result) -> Result:
+    return replace(result, summary=result.summary | {"dry_run": True})
 
 
 def _audit_draw_result(run: AwaitingAudit, rerun: Rerun) -> Result:
@@ -59,9 +70,7 @@ def _scored_result(run: ScoredRun, rerun: Rerun) -> Result:
     if run.audit is not None:
         tables["audit"] = audit_table(run.audit)
 
-    texts = rerun.texts | payment_texts(run.payment)
-    if run.payment.bonuses is not None:
-        texts |= statements(run.scores.scoring, run.new_labels, run.payment.bonuses)
+    texts = rerun.texts | payment_texts(run.payment, run.scores.scoring)
     return new_result("pay", run.crowd.name, summary, tables, texts)
 
 
@@ -74,10 +83,17 @@ def _crowd_summary(crowd: Crowd) -> CrowdPart:
         "counts": crowd.counts(),
         "platform": platform_of(crowd),
         "labels_digest": crowd.digest,
+        "answers_digest": _answers_digest(crowd),
         "dropped": crowd.dropped,
         "notes": crowd.notes,
         "reading": reading_summary(crowd),
     }
+
+
+def _answers_digest(crowd: Crowd) -> str:
+    """The classes are numbered as they first appear, so that putting them on a scale leaves the digest as it was."""
+    numbers, _ = pd.factorize(crowd.labels.value)
+    return hashlib.sha256(numbers.astype("<i2").tobytes()).hexdigest()
 
 
 def _warnings(run: ScoredRun) -> list[str]:

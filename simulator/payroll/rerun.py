@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from simulator.payroll.ledger import Ledger
+from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.money import MoneyOptions
 from simulator.payroll.rule import RuleOptions
 from simulator.payroll.run import PayRun

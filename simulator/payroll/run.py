@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from simulator.payroll.audit import Audit
-from simulator.payroll.ledger import Ledger
+from simulator.payroll.audit import Audit, tasks_to_audit
+from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.money import MoneyOptions
-from simulator.payroll.new_labels import NewLabels, find_new_labels
+from simulator.payroll.new_labels import NewLabels, all_new, find_new_labels
 from simulator.payroll.payment import Payment, pay_for
 from simulator.payroll.quality import Quality, judge_quality
 from simulator.payroll.rule import PayRule, RuleOptions, rule_for
@@ -45,16 +45,19 @@ def run_payroll(crowd: Crowd, rule_options: RuleOptions, money_options: MoneyOpt
     crowd = on_scale(crowd, rule_options.order)
     settings = rule_options.scenario.settings
     rule = rule_for(crowd, rule_options)
-    new_labels = find_new_labels(crowd, ledger)
+    new_labels = find_new_labels(crowd, ledger, money_options)
+    scored = all_new(crowd) if money_options.top_up else new_labels
     # The answers are found before the scores, so that their memory is free again when the scores need it.
     quality = judge_quality(crowd, rule.mechanism, settings.seed)
 
-    audit = Audit(crowd, settings.seed) if rule.mechanism.reference.audits else None
+    audit = None
+    if rule.mechanism.reference.audits:
+        audit = Audit(crowd, settings.seed, tasks_to_audit(scored, rule.contract.min_labels))
     rng = stream(settings.seed, Purpose.MECHANISM)
-    scoring = score(crowd, rule, new_labels.is_new, audit, rng)
+    scoring = score(crowd, rule, scored.is_new, audit, rng)
     if audit is not None and audit.waiting:
         return AwaitingAudit(crowd, rule, new_labels, audit, withheld=money_options.asks_for_money)
 
     scores = check_scores(scoring, settings.equilibrium.confidence, rng)
-    payment = pay_for(new_labels, scores, money_options, ledger)
+    payment = pay_for(new_labels, scored, scores, money_options, ledger)
     return ScoredRun(crowd, rule, new_labels, audit, scores, payment, quality)

@@ -28,6 +28,8 @@ class Payee:
     score: float
     new_labels: int
     labels_before: int
+    paid_before: float
+    is_top_up: bool
 
 
 class _MTurkRow(NamedTuple):
@@ -49,7 +51,7 @@ def platform_of(crowd: Crowd) -> str | None:
     return crowd.platform
 
 
-def payees_of(new_labels: NewLabels, scores: Floats, pay: Floats) -> list[Payee]:
+def payees_of(new_labels: NewLabels, scores: Floats, pay: Floats, is_top_up: bool) -> list[Payee]:
     worker_ids = new_labels.crowd.worker_ids.tolist()
     return [
         Payee(
@@ -58,6 +60,8 @@ def payees_of(new_labels: NewLabels, scores: Floats, pay: Floats) -> list[Payee]
             score=float(scores[worker]),
             new_labels=int(new_labels.per_worker[worker]),
             labels_before=int(new_labels.labels_before[worker]),
+            paid_before=float(new_labels.paid_before[worker]),
+            is_top_up=is_top_up,
         )
         for worker in np.flatnonzero(pay > 0)
     ]
@@ -83,7 +87,8 @@ def _mturk_rows(payees: list[Payee], new_labels: NewLabels) -> list[_MTurkRow]:
             continue
         assignment = new_assignments.get(payee.worker, assignments[payee.worker].payable)
         token = _token(payee, assignment, assignments[payee.worker].first)
-        reason = f"Quality bonus for {payee.new_labels} answers (score {payee.score:.3f})"
+        what = "Top-up of your quality bonus" if payee.is_top_up else f"Quality bonus for {payee.new_labels} answers"
+        reason = f"{what} (score {payee.score:z.3f})"
         rows.append(_MTurkRow(payee.worker, assignment, payee.pay, reason, token))
     return rows
 
@@ -94,6 +99,8 @@ def _token(payee: Payee, assignment: str, first_assignment: str) -> str:
     So the token ignores the amount and any rejections, and changes only once the ledger has recorded a payment.
     """
     occasion = f"{assignment}\n{payee.labels_before}" if payee.labels_before else first_assignment
+    if payee.is_top_up and payee.labels_before:
+        occasion += f"\ntop-up of {payee.paid_before:.2f}"
     return hashlib.sha256(f"{payee.worker}\n{occasion}".encode()).hexdigest()[:_TOKEN_LENGTH]
 
 

@@ -140,15 +140,17 @@ def from_csv(path: Path, text_columns: list[str]) -> pd.DataFrame:
         raise InputError(f"{path.name} is cut short or damaged ({error})") from error
     for name in text_columns:
         require(name in table, f"{path.name} lacks the column {name}")
-        table[name] = table[name].map(_unguarded, na_action="ignore")
+        table[name] = unguarded(table[name])
     for name, column in table.drop(columns=text_columns).items():
         if column.dtype.kind == "O":
             _check_numbers(path, name, column.dropna().astype(str))
     return table
 
 
-def _unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+def unguarded(cells: pd.Series) -> pd.Series:
+    """The texts as they were before a guard was put in front of any."""
+    has_guard = cells.str.match(f"'{_FORMULA.pattern}", na=False)
+    return cells.mask(has_guard, cells.str[1:]) if has_guard.any() else cells
 
 
 def _check_shape(path: Path) -> None:

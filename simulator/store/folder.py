@@ -55,7 +55,7 @@ def check_folder(folder: Path, command: str) -> None:
     check_writable(folder, f"Choose another folder with {option('folder')}.")
     # Another command may be writing here. It records its ownership before its files, so look in the opposite order.
     present = [name for name in (SUMMARY, "scenario.yaml", "report.html") if (folder / name).exists()]
-    _finish_move(folder)
+    finish_move(folder)
     owner = _ownership(folder).command
     if present and not owner:
         raise _not_ours(folder / present[0])
@@ -66,7 +66,7 @@ def check_folder(folder: Path, command: str) -> None:
 
 
 def check_finished(folder: Path) -> None:
-    _finish_move(folder)
+    finish_move(folder)
     require((folder / SUMMARY).is_file(), f"{folder} has no {SUMMARY}. Name a folder that crowdeq finished writing.")
 
 
@@ -75,14 +75,32 @@ def protect_payments(folder: Path, result: Result) -> None:
 
     Hold the folder from this check until the result is saved.
     """
-    _finish_move(folder)
+    finish_move(folder)
     earlier = _json(folder / SUMMARY)
-    same_labels = earlier.get("labels_digest") == result.summary.get("labels_digest")
     require(
-        same_labels or not earlier.get("money"),
+        _are_same_labels(earlier, result.summary) or not earlier.get("money"),
         f"{folder} holds the payments for other labels. Choose a new folder with {option('folder')}, "
         "or name this one to replace them.",
     )
+
+
+def _are_same_labels(earlier: dict[str, Any], summary: dict[str, Any]) -> bool:
+    """Two weeks' sheets can have the same workers and rows, so the answers must be the same too."""
+    if earlier.get("labels_digest") != summary.get("labels_digest"):
+        return False
+    if "answers_digest" in earlier:
+        return bool(earlier["answers_digest"] == summary.get("answers_digest"))
+    # All that an older folder says of its answers is how many each class has.
+    return "class_counts" not in earlier or _class_sizes(earlier) == _class_sizes(summary)
+
+
+def _class_sizes(summary: dict[str, Any]) -> list[int]:
+    return sorted(count for count in summary["class_counts"].values() if count)
+
+
+def latest_summary(folder: Path) -> dict[str, Any]:
+    """The summary that was last committed in a folder, or nothing. This takes no lock, and so never waits or writes."""
+    return _json(folder / ".ready" / SUMMARY) or _json(folder / SUMMARY)
 
 
 def claim(folder: Path, command: str) -> None:
@@ -93,8 +111,14 @@ def claim(folder: Path, command: str) -> None:
             write_files(folder, command, [])
 
 
-def write_files(folder: Path, command: str, files: Iterable[tuple[str, Content]], keep_rest: bool = False) -> None:
-    """Put these files in place of the command's earlier ones, or beside them with `keep_rest`."""
+def write_files(
+    folder: Path,
+    command: str,
+    files: Iterable[tuple[str, Content]],
+    keep_rest: bool = False,
+    remove: Iterable[str] = (),
+) -> None:
+    """Put these files in place of the command's earlier ones. With `keep_rest`, only those in `remove` go."""
     check_folder(folder, command)
     with holding(folder):
         # Another command may have taken the folder while this one waited for the lock.
@@ -106,12 +130,12 @@ def write_files(folder: Path, command: str, files: Iterable[tuple[str, Content]]
             staging.mkdir()
             names = {_stage(name, content, staging, earlier) for name, content in files}
             if keep_rest:
-                names |= earlier.files
+                names |= earlier.files - set(remove)
             write_durably(staging / _OWNER, json.dumps({"command": command, "files": sorted(names)}).encode())
             staging.rename(folder / ".ready")
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-        _finish_move(folder)
+        finish_move(folder)
 
 
 def _stage(name: str, content: Content, staging: Path, earlier: Ownership) -> str:
@@ -145,8 +169,11 @@ def result_files(result: Result) -> Iterable[tuple[str, Content]]:
     for name, text in result.texts.items():
         yield name, text.encode(errors="replace")
     # The rows are counted again because a program may have changed the tables.
-    summary = result.summary | row_counts(result.tables)
-    yield SUMMARY, (json.dumps(summary, indent=2, ensure_ascii=False) + "\n").encode(errors="replace")
+    yield SUMMARY, summary_bytes(result.summary | row_counts(result.tables))
+
+
+def summary_bytes(summary: dict[str, Any]) -> bytes:
+    return (json.dumps(summary, indent=2, ensure_ascii=False) + "\n").encode(errors="replace")
 
 
 def read_result(folder: Path) -> Result:
@@ -207,7 +234,7 @@ def _ownership(folder: Path) -> Ownership:
     return Ownership(summary.get("command"), files, lists_figures=False)
 
 
-def _finish_move(folder: Path) -> None:
+def finish_move(folder: Path) -> None:
     """Move committed files into place, if any are waiting. It is safe to stop anywhere and to start again."""
     ready = folder / ".ready"
     if not ready.is_dir():

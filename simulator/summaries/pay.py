@@ -17,7 +17,8 @@ class CrowdPart(TypedDict):
     class_counts: NotRequired[dict[str, int]]  # how many labels each class has
     counts: dict[str, int]  # of labels, tasks, workers, features and gold
     platform: NotRequired[str | None]  # where the workers are to be paid; None if the files do not show it
-    labels_digest: NotRequired[str]  # tells one batch of labels from another
+    labels_digest: NotRequired[str]  # of who labelled what
+    answers_digest: NotRequired[str]  # of what they answered; the two tell one batch from another
     dropped: dict[str, int]  # how many answers were left out, by the reason
     notes: list[str]
     reading: NotRequired[ReadingSummary]

@@ -26,11 +26,28 @@ class LastRun(TypedDict):
     folder: str  # empty if the ledger recorded none
 
 
+class LateRejections(TypedDict):
+    """Labels that the files mark as rejected, though the ledger has paid for them."""
+
+    labels: int
+    cents: int
+
+
+class TopUpTotals(TypedDict):
+    owed_cents: int  # what all the labels in the files earn now
+    paid_cents: int  # what earlier runs paid for them
+    overpaid_cents: int  # what some workers have had beyond what they earn now, and keep
+
+
 class LedgerState(TypedDict):
     file: str
     run: int | None  # this run's number; None if it recorded nothing
     new_labels: int
     last: LastRun | None  # the latest earlier run that paid for any of these labels
+    late_rejections: NotRequired[LateRejections]
+    top_up: NotRequired[TopUpTotals]
+    file_from_folder: NotRequired[str]  # the ledger's path from the result folder, which survives moving both
+    void: NotRequired[bool]  # there once this run has been voided
 
 
 class AuditCounts(TypedDict):

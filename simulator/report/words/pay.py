@@ -20,6 +20,8 @@ _SHOWN_AT_EACH_END = 5  # of the ranking of workers, so that the table fits a te
 def story(result: Result) -> Story:
     if "payments" in result.tables:
         told = _scored_story(cast(PaySummary, result.summary), result.tables)
+    elif not result.tables:
+        told = Story([])
     else:
         told = _audit_draw_story(cast(AuditDrawSummary, result.summary))
     if "reading" not in result.summary:

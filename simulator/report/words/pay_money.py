@@ -1,5 +1,7 @@
 """What `pay` says of the money, the ledger and an audit."""
 
+import math
+
 from simulator.report.words.phrases import cell, counted, series
 from simulator.spelling import option
 from simulator.summaries.pay import PaySummary
@@ -9,6 +11,11 @@ _HOW_TO_SEND_ON_PROLIFIC = (
     "prolific_bonuses.csv has the lines to paste into Prolific's bulk bonus payment. Prolific rejects ids that it "
     "does not know from the study, and pays twice if a file is sent twice."
 )
+
+
+def amount(money: float) -> str:
+    """Money that is paid in whole cents."""
+    return "–" if math.isnan(money) else f"{money:z,.2f}"
 
 
 def money_paragraph(summary: PaySummary) -> str:

@@ -1,0 +1,201 @@
+"""Reasons to think that labels which look new have been paid for after all.
+
+Each check returns a message that names the cause and the cure, or None. None of them may fire on a week of new work,
+so each needs evidence, and a change in how the files were read is not enough by itself.
+"""
+
+from collections import Counter
+
+import pandas as pd
+
+from simulator.payroll.ledger.book import Ledger
+from simulator.payroll.ledger.matching import Matches, origin_of, same_answers
+from simulator.payroll.ledger.rows import TOP_UP, damage_to
+from simulator.payroll.ledger.spellings import shared_keys, shortened_task, shortened_worker
+from simulator.spelling import option
+from simulator.tables.canonical import canonical
+from simulator.tables.crowd.account import Kind
+
+_OTHER_KIND: dict[Kind, Kind] = {"task": "worker", "worker": "task"}
+# In unrelated batches, a pattern of answers is equally frequent at most 37% of the time, which is the greatest chance
+# of any positive Poisson count. So this share of this many patterns is matched by luck under once in a thousand times.
+_FEWEST_PATTERNS = 8
+_SHARE_OF_PATTERNS = 0.9
+
+
+def reason_to_suspect(ledger: Ledger, matches: Matches) -> str | None:
+    """A fault of the ledger comes first, since it would explain any of the rest."""
+    fault = fault_of(ledger)
+    if fault or not len(matches.rows) or not matches.is_new.any():
+        return fault
+    return _other_sheet(matches) or _read_differently(matches) or _respelled(matches) or _same_assignment(matches)
+
+
+# Faults of the ledger
+
+
+def fault_of(ledger: Ledger) -> str | None:
+    return _killed_run(ledger) or _lost_runs(ledger) or _changed_ids(ledger)
+
+
+def _killed_run(ledger: Ledger) -> str | None:
+    if ledger.missing_folder is None:
+        return None
+    return (
+        f"The last run with {ledger.path.name} was killed as it saved {ledger.missing_folder}, and that folder has "
+        "been moved or deleted, so its labels could be paid twice. Put the folder back. If it is lost but its "
+        f"payments were sent, replace the ledger with {ledger.draft}."
+    )
+
+
+def _lost_runs(ledger: Ledger) -> str | None:
+    folder = ledger.folder_of_lost_run
+    if folder is None:
+        return None
+    state = f"ends at run {ledger.last_run}" if ledger.last_run else "is empty or missing"
+    return (
+        f"{ledger.path} {state}, but {folder.path} records its run {folder.latest_run}, whose labels could be paid "
+        "twice. Restore the ledger from a copy."
+    )
+
+
+def _changed_ids(ledger: Ledger) -> str | None:
+    damage = damage_to(ledger.rows)
+    if damage is None:
+        return None
+    return f"{ledger.path} {damage}. Labels could be paid twice, so restore the ledger from a copy."
+
+
+# Paid labels under other ids
+
+
+def _other_sheet(matches: Matches) -> str | None:
+    runs = matches.other_batches + matches.moved_rows
+    if not runs:
+        return None
+    for run in runs:
+        paid = matches.rows[matches.rows["run"] == run]
+        is_sorted = any(_has_twins(paid, matches.new_labels, kind) for kind in _OTHER_KIND)
+        if is_sorted or run in matches.moved_rows:
+            return (
+                f"Row numbers stand for the ids of a sheet that has none, and these rows have moved since run {run} "
+                "paid for them. They would be paid twice. Put the rows back in their earlier order."
+            )
+    return (
+        f"Row numbers stand for the ids of a sheet that has none, and run {runs[-1]} paid for other answers in these "
+        "rows. If this is that sheet in another order, put its rows back, or they would be paid twice. For a new "
+        "sheet, add a column of ids that no other sheet uses."
+    )
+
+
+def _read_differently(matches: Matches) -> str | None:
+    """A run's labels have gone from the files, its ids came from somewhere else, and the new labels look like them."""
+    gone = matches.rows[(matches.label < 0) & (matches.rows["kind"] != TOP_UP)]
+    for kind in _OTHER_KIND:
+        origin = origin_of(matches.crowd, kind)
+        column = f"{kind}_from"
+        # Once a run has been paid with this reading, it takes stronger evidence to stop each later week.
+        is_first_time = not (matches.rows[column] == origin).any()
+        for (run, old_origin), paid in gone[gone[column] != origin].groupby(["run", column]):
+            has_changed = is_first_time and old_origin and _could_hold(matches.new_labels, paid, kind)
+            if has_changed or _has_twins(paid, matches.new_labels, kind):
+                return (
+                    f"Run {run} took its {kind}s from {old_origin or 'somewhere else'}, and this run takes them from "
+                    f"{origin}. That renames them, so {len(paid):,} labels would be paid twice. Give the same "
+                    f"{option('task')}, {option('worker')} and {option('label')} as in that run."
+                )
+    return None
+
+
+def _could_hold(new: pd.DataFrame, paid: pd.DataFrame, renamed: Kind) -> bool:
+    """Whether the new labels have room for all the paid ones, going by the ids that kept their names."""
+    columns = [_OTHER_KIND[renamed], "label"]
+    new = _with_canonical_answers(new)
+    paid = _with_canonical_answers(paid)
+    if not paid["label"].isin(new["label"].unique()).all():
+        columns.remove("label")  # The classes were renamed too.
+    needed = paid.value_counts(columns)
+    return bool((new.value_counts(columns).reindex(needed.index, fill_value=0) >= needed).all())
+
+
+def _has_twins(paid: pd.DataFrame, new: pd.DataFrame, renamed: Kind) -> bool:
+    """Whether the patterns of answers on the paid tasks, or by the paid workers, recur exactly in the new labels."""
+    kept = _OTHER_KIND[renamed]
+    if not paid[kept].isin(new[kept].unique()).any():
+        return False
+    paid_patterns = _patterns(paid, renamed)
+    if len(paid_patterns) < _FEWEST_PATTERNS:
+        return False
+    new_patterns = _patterns(new, renamed)
+    recurring = sum(new_patterns[pattern] == count for pattern, count in paid_patterns.items())
+    return recurring >= _SHARE_OF_PATTERNS * len(paid_patterns)
+
+
+def _patterns(labels: pd.DataFrame, kind: Kind) -> Counter[int]:
+    """A task's pattern is who gave it which answer. A sum of hashes stands for it, whatever the order of the rows."""
+    labels = _with_canonical_answers(labels)
+    hashes = pd.util.hash_pandas_object(labels[[_OTHER_KIND[kind], "label"]], index=False)
+    return Counter(hashes.groupby(labels[kind]).sum().tolist())
+
+
+def _with_canonical_answers(labels: pd.DataFrame) -> pd.DataFrame:
+    spelling = {answer: canonical(answer) for answer in labels["label"].unique().tolist()}
+    return labels.assign(label=labels["label"].map(spelling))
+
+
+def _respelled(matches: Matches) -> str | None:
+    pairs = _pairs_spelled_alike(matches.rows, matches.new_labels)
+    if not len(pairs):
+        return None
+    # Ids such as aB and Ab can be alike by chance, and then their answers are unrelated.
+    if not pairs["is_shortened"].any() and not same_answers(pairs["label_paid"], pairs["label"]):
+        return None
+    first = pairs.iloc[0]
+    kind = "worker" if first["worker"] != first["worker_paid"] else "task"
+    return (
+        f"The files spell ids differently from the ledger: {kind} '{first[kind]}' here is '{first[f'{kind}_paid']}' "
+        f"in run {first['run']}. So {len(pairs):,} labels would be paid twice. Export and read the files as in that "
+        "run, or spell the ids as the ledger does."
+    )
+
+
+def _pairs_spelled_alike(paid: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """Each new label that a row may have paid for under another spelling, beside that row."""
+    paid = paid[["run", "worker", "task", "label"]].assign(is_shortened=False)
+    new = new.assign(is_shortened=False)
+    for kind, shorten in (("worker", shortened_worker), ("task", shortened_task)):
+        for side, keys in zip((paid, new), shared_keys(paid[kind], new[kind], shorten), strict=True):
+            side[f"{kind}_key"] = keys["key"]
+            side["is_shortened"] |= keys["is_shortened"]
+
+    both_keys = ["worker_key", "task_key"]
+    pairs = new.merge(paid.drop_duplicates(both_keys), on=both_keys, suffixes=("", "_paid"))
+    pairs["is_shortened"] |= pairs["is_shortened_paid"]
+    is_respelled = pd.Series(False, pairs.index)
+    for kind in _OTHER_KIND:
+        differs = pairs[kind] != pairs[f"{kind}_paid"]
+        # Two spellings that one run paid side by side, such as 007 and 7, are known to be different ids.
+        paid_in_same_run = pd.MultiIndex.from_frame(pairs[["run", kind]]).isin(_ids_by_run(paid, pairs, kind))
+        is_respelled |= differs & ~paid_in_same_run
+    return pairs[is_respelled]
+
+
+def _ids_by_run(paid: pd.DataFrame, pairs: pd.DataFrame, kind: Kind) -> pd.MultiIndex:
+    in_question = paid[kind].isin(pairs[kind].unique())
+    return pd.MultiIndex.from_frame(paid.loc[in_question, ["run", kind]].drop_duplicates())
+
+
+def _same_assignment(matches: Matches) -> str | None:
+    """If the ledger has an assignment but none of its labels match, then its ids were read differently this time."""
+    assignment_of = matches.crowd.assignment_of
+    if assignment_of is None:
+        return None
+    assignments = matches.rows["assignment"]
+    unmatched = set(assignments) - set(assignments[matches.label >= 0]) - {""}
+    paid_twice = unmatched.intersection(assignment_of[matches.is_new])
+    if not paid_twice:
+        return None
+    return (
+        f"The ledger has paid for assignment {min(paid_twice)} under other ids, so it would be paid twice. Give the "
+        f"same {option('task')}, {option('worker')} and {option('label')} as in the earlier runs."
+    )
