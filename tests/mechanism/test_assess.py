@@ -183,13 +183,28 @@ def test_balanced_gives_full_agreement_one_even_where_a_kind_is_absent():
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_blend_without_features_is_the_posterior_from_the_prior_and_the_peers(classes):
+def test_blend_without_features_is_the_gold_or_else_the_posterior_from_the_prior_and_the_peers(classes):
     labels, _, truth = random_crowd(4, tasks=400, classes=classes, error=0.3)
     found, peers = assessed(labels, None, truth, reference="blend"), labels.peers()
     chances = found.estimated.confusion[labels.worker].clip(0.02 / classes, 0.99)
     expected, has_peer = (PRIORS[classes] * (chances ** peers[:, None]).prod(axis=2)).argmax(axis=1), peers.any(axis=1)
-    assert np.array_equal(found.references.count, has_peer)
-    assert np.array_equal(found.references.votes, np.eye(classes)[expected] * has_peer[:, None])
+    on_gold = labels.task < 30
+    expected[on_gold] = truth[labels.task[on_gold]]
+    is_scored = has_peer | on_gold
+    assert np.array_equal(found.references.count, is_scored)
+    assert np.array_equal(found.references.votes, np.eye(classes)[expected] * is_scored[:, None])
+
+
+@pytest.mark.parametrize("flipped", [False, True])
+def test_no_prior_overrules_three_peers_who_agree(flipped):
+    labels, _, truth = random_crowd(0, tasks=1500, copies=4, overlap=1, error=0.3)
+    said = replace(labels, value=1 - labels.value) if flipped else labels
+    mechanism = mechanism_from(MechanismSettings(reference="blend", orientation="gold"), np.array([0.02, 0.98]))
+    known = Knowledge(gold=Gold(np.arange(50), truth[:50]))
+    found = assess(mechanism, said, Folds.by_worker(said, 100), known, lambda: np.random.default_rng(0))
+    all_say_no = (labels.peers()[:, 0] == 3) & (labels.task >= 50)
+    assert all_say_no.sum() > 500
+    assert found.references.votes[all_say_no, 0].all()
 
 
 @pytest.mark.parametrize("with_features", [False, True])
