@@ -26,9 +26,9 @@ def test_users_names_stay_text_in_the_page_figures_tables_and_terminal(result, c
 
     folder = simulator.save(result, "out", format="svg")
     page = (folder / "report.html").read_text()
-    assert "<script" not in page
+    assert page.count("<script") == 1  # the page's own
     assert "&lt;script&gt;" in page
-    assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"] * 6
+    assert re.findall(r'src="(.{5})', page) == ["data:"] * 6
     assert len(list(folder.glob("*.svg"))) == 6
     assert ",'=日本," in (folder / "payoffs.csv").read_text()
     show(result, Path("[/bold]"))
@@ -106,5 +106,5 @@ def test_any_shape_of_sweep_is_redrawn_from_its_folder(vary, views):
         assert picture.read_bytes().startswith(b"\x89PNG")
         picture.unlink()
     for wrong in ({"x": "seed"}, {"metric": "price"}, {"style": "fancy"}):
-        with pytest.raises(simulator.InputError, match=f"--{next(iter(wrong))}"):
+        with pytest.raises(simulator.InputError, match=f"`{next(iter(wrong))}`"):
             simulator.plot("out", **wrong)

@@ -11,6 +11,8 @@ from tests.support import small
 
 PRICES = {
     "workers.cost": 0.3,
+    "workers.private_cost": "uniform(0, 0.3)",
+    "workers.outside_option": 0.0,
     "mechanism.base": 1.0,
     "mechanism.bonus": 2.0,
     "equilibrium.confidence": 0.9,

@@ -68,7 +68,7 @@ def test_flipping_is_no_equilibrium_only_while_the_bonus_is_low():
 
 def test_effort_that_the_gold_fallback_buys_is_no_saving_of_overlap():
     found = EXPERIMENTS["less_redundancy"](Runner(1), small({"mechanism.preset": "anchored"}))
-    ours, fallback = ([p["x"] for p in found.points if p["series"] == s] for s in ("this mechanism", "its fallback"))
+    ours, fallback = ([p.place for p in found.points if p.series == s] for s in ("this mechanism", "its fallback"))
     assert min(fallback) == 0 < max(fallback) < min(ours)
     assert f"this mechanism {min(ours):g}," in found.evidence
     assert "Not counted: overlap 0, 0.01" in found.evidence

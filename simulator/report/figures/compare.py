@@ -1,4 +1,4 @@
-"""The figure of `compare`."""
+"""The figures of `compare`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,9 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from simulator.errors import require, suggest
-from simulator.report.figures.bonuses import bonus_ranges, has_ranges
+from simulator.report.figures.bonuses import HOW_TO_READ_BONUSES, bonus_ranges, has_ranges
 from simulator.report.figures.rendering import Drawing
 from simulator.report.figures.style import INK, SERIES, canvas, legend, plain, round_log_ticks
+from simulator.report.words.phrases import money
 from simulator.store.result import Result
 
 _MEASURES = {
@@ -18,48 +19,59 @@ _MEASURES = {
     "integrity": "correlation of score\nwith accuracy",
     "spot_check_equivalent": "share of gold that spot\nchecks need to match it",
 }
-# Where a label may go, in points from its marker.
-_SPOTS = [(x, y) for y in (0, 11, -11, 22, -22) for x in (9, -9)]
+_INCHES_FOR_A_PRESET = 0.24
+_LEAST_ON_A_LOG_SCALE = 1e-9  # a smaller pay is 0 but for rounding
 
 
 def comparison(result: Result, ax: Axes | None = None) -> Any:
-    """The least pay that buys effort against how much that pay varies."""
+    """Each preset's least pay that buys effort, with and without a threshold, beside the cost of effort."""
     ax = canvas(result, "compare", ax)
-    table = result.tables["comparison"]
-    others = table.filter(like="verdict_").drop(columns="verdict_effort", errors="ignore")
-    table = table.assign(alone=others.eq("fails").all(axis=1).astype(bool) & bool(len(others.columns)))
-    priced = table.dropna(subset="min_pay")
-    if not len(priced):
+    table = _cheapest_first(result)
+    pays = table[["min_pay", "min_pay_threshold"]].to_numpy(float)  # [preset, 2]
+    if np.isnan(pays).all():
         ax.text(0.5, 0.5, "No bonus is shown to buy effort under any of these mechanisms.", ha="center", wrap=True)
         ax.set_axis_off()
         return ax
-    for (alone, gold), rows in priced.groupby([priced["alone"], priced["gold"] > 0]):
-        label = (
-            "other profiles all fail"
-            if alone
-            else "another profile may hold"
-            if len(others.columns)
-            else "effort holds"
-        ) + "; needs gold" * bool(gold)
-        # Hollow diamonds leave a point beneath them visible.
-        colour = SERIES[int(alone)]
-        look: dict[str, Any] = {"marker": "D", "s": 70, "facecolor": "none", "linewidth": 1.8} if gold else {"s": 30}
-        ax.scatter(rows["min_pay"], rows["pay_spread"], color=colour, label=label, zorder=3, **look)
-    if (priced[["min_pay", "pay_spread"]] > 1e-9).all(axis=None):
-        ax.set(xscale="log", yscale="log")
-    ax.margins(0.2, 0.1)
-    _name_points(ax, priced)
-    for axis in (ax.xaxis, ax.yaxis) if ax.get_xscale() == "log" else ():
-        round_log_ticks(axis)
-    unpriced = ", ".join(map(plain, table["preset"][table["min_pay"].isna()]))
-    ax.set_xlabel(
-        "least pay per label that buys effort" + f"\n(no bonus buys it under {unpriced})" * bool(unpriced), wrap=True
-    )
-    ax.set(
-        ylabel="spread of one worker's pay per label", title="What effort costs: cheaper to the left, steadier below"
-    )
+
+    rows = np.arange(len(table))
+    as_given, with_threshold = pays.T
+    ax.hlines(rows, as_given, with_threshold, color="#CCCCCC", linewidth=1, zorder=1)
+    ax.plot(as_given, rows, "o", color=SERIES[0], markersize=5, label="on the scenario's terms")
+    if not np.isnan(with_threshold).all():
+        label = "with a threshold at\nwhat guessing earns"
+        ax.plot(with_threshold, rows, "D", color=SERIES[1], markersize=7, fillstyle="none", mew=1.5, label=label)
+    effort_cost = result.summary.get("effort_cost")
+    if effort_cost:
+        ax.axvline(effort_cost, color=INK, linestyle="--", linewidth=0.8, label=f"cost of effort, {money(effort_cost)}")
+    for row in rows[np.isnan(pays).all(axis=1)]:
+        words = "no bonus is shown to buy effort"
+        ax.text(0.98, row, words, ha="right", va="center", size=8, color=INK, transform=ax.get_yaxis_transform())
+
+    if np.nanmin(pays) > _LEAST_ON_A_LOG_SCALE:
+        ax.set_xscale("log")
+        left, right = ax.get_xlim()
+        # An axis that spans at least a factor of 2.5 is sure to hold a round number.
+        ax.set_xlim(left / 1.1, max(right, 2.5 * left))
+        round_log_ticks(ax.xaxis)
+    _name_rows(ax, table)
+    ax.set(xlabel="least pay per label that buys effort", title="What effort costs to buy")
     legend(ax)
     return ax
+
+
+def _cheapest_first(result: Result) -> Any:
+    table = result.tables["comparison"]
+    if "min_pay_threshold" not in table:
+        table = table.assign(min_pay_threshold=np.nan)  # older folders lack it
+    return table.sort_values("min_pay", kind="stable")
+
+
+def _pay_spreads(result: Result, ax: Axes) -> None:
+    """How much one worker's pay varies at the least bonus, in the rows of `comparison`."""
+    spreads = _cheapest_first(result)["pay_spread"].astype(float)
+    _labelled_bars(ax, spreads, [money(spread) for spread in spreads], SERIES[0])
+    ax.set(ylim=(len(spreads) - 0.5, -0.5), yticks=[], title="How much that pay varies")
+    ax.set_xlabel("standard deviation of a worker's pay\nper label, on the scenario's terms")
 
 
 def measure(result: Result, ax: Axes | None = None, *, column: str = "sensitivity") -> Any:
@@ -69,62 +81,61 @@ def measure(result: Result, ax: Axes | None = None, *, column: str = "sensitivit
     known = [name for name in _MEASURES if name in table]
     require(column in known, f"'{column}' is not a measure in this result. {suggest(column, known)}")
     table = table.sort_values("sensitivity", ascending=False, kind="stable")
-    values, form = table[column].astype(float), "{:.0%}" if column == "spot_check_equivalent" else "{:.2f}"
-    bars = ax.barh(range(len(table)), values.fillna(0), 0.7, color=SERIES[known.index(column)])
-    ax.bar_label(bars, ["none" if np.isnan(value) else form.format(value) for value in values], padding=3, size=8)
-    ax.set_yticks(range(len(table)), map(plain, table["preset"]))
-    ax.set(ylim=(len(table) - 0.5, -0.5), xticks=[], title=column.replace("_", " "), xlabel=_MEASURES[column])
-    ax.margins(x=0.25)
+    values = table[column].astype(float)
+    form = ".0%" if column == "spot_check_equivalent" else ".2f"
+    labels = ["none" if np.isnan(value) else format(value, form) for value in values]
+    _labelled_bars(ax, values, labels, SERIES[known.index(column)])
+    _name_rows(ax, table)
+    ax.set(title=column.replace("_", " "), xlabel=_MEASURES[column])
     return ax
 
 
-def _name_points(ax: Axes, rows: Any) -> None:
-    """Label each point where the text covers no other; points that coincide share a label."""
-    ax.autoscale_view()
-    size = np.array([400, 310])  # about the Axes, in points
-    places = (ax.transScale + ax.transLimits).transform(rows[["min_pay", "pay_spread"]].to_numpy(float)) * size
-    names: dict[int, list[str]] = {}
-    for index, place in enumerate(places):
-        names.setdefault(int(np.argmax(np.abs(places - place).max(axis=1) < 1.5)), []).append(
-            plain(rows["preset"].iloc[index])
-        )
-    taken = [(x - 4, x + 4, y) for x, y in places]
-    for index, group in names.items():
-        text, (x, y) = ", ".join(group), places[index]
-        boxes = [(x + dx - 5 * len(text) * (dx < 0), x + dx + 5 * len(text) * (dx > 0), y + dy) for dx, dy in _SPOTS]
-        clashes = [
-            sum(a < right and left < b and abs(c - level) < 9 for a, b, c in taken) + (left < 0)
-            for left, right, level in boxes
-        ]
-        best = int(np.argmin(clashes))
-        taken.append(boxes[best])
-        line = {"arrowstyle": "-", "color": INK, "linewidth": 0.5} if _SPOTS[best][1] else None
-        at = tuple(rows[["min_pay", "pay_spread"]].iloc[index])
-        ax.annotate(
-            text,
-            at,
-            xytext=_SPOTS[best],
-            textcoords="offset points",
-            ha="left" if _SPOTS[best][0] > 0 else "right",
-            va="center",
-            fontsize=8.5,
-            arrowprops=line,
-        )
+def _labelled_bars(ax: Axes, values: Any, labels: list[str], colour: str) -> None:
+    bars = ax.barh(range(len(values)), values.fillna(0), 0.7, color=colour)
+    ax.bar_label(bars, labels, padding=3, size=8)
+    ax.set_xticks([])
+    ax.margins(x=0.25)
+
+
+def _name_rows(ax: Axes, table: Any) -> None:
+    ax.set_yticks(range(len(table)), map(plain, table["preset"]))
+    ax.set_ylim(len(table) - 0.5, -0.5)
 
 
 def drawings(result: Result) -> Iterator[Drawing]:
-    caption = "Pay is shifted so that it is never negative, which costs most for scores with a low floor."
-    table = result.tables["comparison"]
-    if table["min_pay"].notna().any():
-        yield Drawing("comparison", caption, [partial(comparison, result)], (9.2, 5.4))
-    if has_ranges(result):
+    table = _cheapest_first(result)
+    height = 1.4 + _INCHES_FOR_A_PRESET * len(table)
+    if table[["min_pay", "min_pay_threshold"]].notna().any(axis=None):
         caption = (
-            "Each bar covers the bonuses at which everyone playing that strategy holds. No bar: it is shown to at none."
+            "On the left is the least pay at which each mechanism buys effort. The nearer a point is to the cost of "
+            "effort, the less money is wasted. A threshold saves what guessing would earn, and has no diamond where "
+            "that cannot be announced or no bonus works. On the right, a shorter bar means steadier pay."
         )
-        each = min(0.1 + 0.07 * sum(name.startswith("verdict_") for name in table), 0.9)
-        yield Drawing("bonuses", caption, [partial(bonus_ranges, result)], (8.2, max(1.2 + each * len(table), 3)))
-        panels = [partial(measure, result, column=column) for column in _MEASURES if table[column].notna().any()]
-        size = (3.7 * len(panels), 1.4 + 0.24 * len(table))
-        yield from [Drawing("measures", "Under all-effort. More is better in each.", panels, whole_size=size)] * bool(
-            panels
+        panels = [partial(comparison, result), partial(_pay_spreads, result)]
+        yield Drawing("comparison", caption, panels, whole_size=(9.2, height + 1))
+    if not has_ranges(result):
+        return  # the oldest folders have no measures either
+    yield _bonuses_drawing(result)
+
+    panels = [partial(measure, result, column=column) for column in _MEASURES if table[column].notna().any()]
+    if panels:
+        caption = (
+            "These measure how well each score tells good work from bad when everyone makes an effort, and a longer "
+            "bar is better. Sensitivity is how far effort lifts a score above its noise. Integrity is how closely "
+            "scores follow accuracy. The spot check equivalent is the share of tasks that would need known answers "
+            "for checking against them to be as sensitive."
         )
+        yield Drawing("measures", caption, panels, whole_size=(3.7 * len(panels), height))
+
+
+def _bonuses_drawing(result: Result) -> Drawing:
+    table = result.tables["comparison"]
+    profiles = sum(column.startswith("verdict_") for column in table)
+    inches_for_a_preset = min(0.1 + 0.07 * profiles, 0.9)
+    height = max(1.2 + inches_for_a_preset * len(table), 3)
+    caption = (
+        f"Each colour shows at which bonuses one way of working is an equilibrium. {HOW_TO_READ_BONUSES} "
+        "The safest bonuses are those at which effort has the only bar. Bars allow for the tolerance and for noise, "
+        "so effort's may start a little away from min_bonus, at which effort exactly breaks even."
+    )
+    return Drawing("bonuses", caption, [partial(bonus_ranges, result)], (8.2, height))

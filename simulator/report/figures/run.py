@@ -2,161 +2,24 @@
 
 from collections.abc import Iterator
 from functools import partial
-from textwrap import fill
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from simulator.errors import require, suggest
-from simulator.report.figures.bonuses import bonus_ranges, has_ranges
+from simulator.errors import require
+from simulator.report.figures.bonuses import HOW_TO_READ_BONUSES, bonus_ranges, has_ranges
 from simulator.report.figures.estimates import confusion, error_rates
+from simulator.report.figures.payoffs import folds_constants, gains, groups_drawn, payoff_matrix, payoffs_drawn
 from simulator.report.figures.rendering import Drawing
-from simulator.report.figures.style import (
-    COLOURS,
-    INK,
-    MARKERS,
-    PALETTE,
-    SERIES,
-    band,
-    canvas,
-    colours_of,
-    legend,
-    marker_key,
-    plain,
-    whiskers,
-    zero_line,
-)
-from simulator.report.words.phrases import CONSTANT, cell, classes_of, short
+from simulator.report.figures.style import COLOURS, INK, SERIES, band, canvas, colours_of, legend, plain, zero_line
+from simulator.report.words.phrases import money, short
 from simulator.store.result import Result
 
-MOST_GROUPS = 8
-_CONSTANTS_DRAWN = 3
-_BEST_CONSTANT = "best constant"
+__all__ = ["cost_curve", "drawings", "gains", "payoff_matrix", "shares"]
 
-
-def _payoffs(result: Result) -> Any:
-    """payoffs.csv. Of many constant answers, only the most tempting and the one nearest to holding are kept."""
-    table, profiles = result.tables["payoffs"], result.summary["profiles"]
-    table = table if "plays" in table else table.assign(plays=table["profile"])
-    if len(classes_of(result.summary)) <= _CONSTANTS_DRAWN:
-        return table
-    by_gain = sorted(profiles, key=lambda name: profiles[name]["best_gain"])
-    table = table[~table["profile"].isin([name for name in by_gain if name.startswith(CONSTANT)][1:])]
-    constant = table["strategy"].str.startswith(CONSTANT)
-    moves = table[constant & (table["strategy"] != table["plays"])]
-    best = moves.loc[moves.groupby(["profile", "group", "plays"])["gain"].idxmax()].index
-    kept = ~constant | table.index.isin(best) | (table["strategy"] == table["plays"])
-    renamed = table["strategy"].mask(constant, "its own answer").mask(table.index.isin(best), _BEST_CONSTANT)
-    return table.assign(
-        strategy=renamed, plays=table["plays"].mask(table["plays"].str.startswith(CONSTANT), "its own answer")
-    )[kept]
-
-
-def _colours(result: Result, table: Any) -> dict[str, str]:
-    """For the strategies in a table, in their usual order. They are the same in all of a run's figures."""
-    colours = colours_of(result.tables["payoffs"]["strategy"]) | {
-        _BEST_CONSTANT: PALETTE[3],
-        "its own answer": PALETTE[4],
-    }
-    return {name: colour for name, colour in colours.items() if name in set(table["strategy"])}
-
-
-def _stacked(name: str) -> str:
-    return fill(plain(short(name)).replace("_", " "), 12)
-
-
-def gains(result: Result, ax: Axes | None = None) -> Any:
-    """Each deviation's gain under each profile, with its interval."""
-    ax = canvas(result, "run", ax)
-    table, groups = _payoffs(result), list(result.summary["groups"])[:MOST_GROUPS]
-    table = table[table["group"].isin(groups) & (table["strategy"] != table["plays"])]
-    profiles, colours = list(table["profile"].unique()), _colours(result, table)
-    strategies = list(colours)
-    for (strategy, group), rows in table.groupby(["strategy", "group"], sort=False):
-        shift = 0.8 * ((strategies.index(strategy) + 0.5) / len(strategies) - 0.5)
-        x = rows["profile"].map(profiles.index).astype(float) + shift
-        whiskers(
-            ax,
-            x,
-            rows["gain"],
-            rows["gain_low"],
-            rows["gain_high"],
-            colours[strategy],
-            marker=MARKERS[groups.index(group)],
-        )
-    for position in range(1, len(profiles), 2):
-        ax.axvspan(position - 0.5, position + 0.5, color="#888888", alpha=0.08, linewidth=0)
-    zero_line(ax)
-    ax.set_xticks(
-        range(len(profiles)),
-        [f"{_stacked(p)}\n({result.summary['profiles'][p]['verdict']})" for p in profiles],
-        size="small" if len(profiles) > 5 else None,
-    )
-    ax.set(
-        xlim=(-0.5, len(profiles) - 0.5),
-        xlabel="everyone else plays",
-        ylabel="gain per label from deviating",
-        title="Who gains by deviating?",
-    )
-    key = [
-        Line2D([], [], color=c, marker="o", linestyle="none", label=plain(f"to {short(s)}")) for s, c in colours.items()
-    ]
-    legend(ax, key + marker_key(groups) * (len(groups) > 1))
-    return ax
-
-
-def payoff_matrix(result: Result, ax: Axes | None = None, *, group: str | None = None) -> Any:
-    """One group's utility by profile and strategy, with the best responses outlined."""
-    ax = canvas(result, "run", ax)
-    groups, table = list(result.summary["groups"]), _payoffs(result)
-    require(group in (None, *groups), f"'{group}' is no free group. {suggest(group, groups)}")
-    group = group or groups[0]
-    rows, colours = table[table["group"] == group], _colours(result, table)
-    matrix = rows.pivot_table("utility", "profile", "strategy").reindex(rows["profile"].unique(), columns=list(colours))
-    matrix = matrix.dropna(axis=1, how="all")
-    values = matrix.to_numpy()
-    low, high = np.nanmin(values), np.nanmax(values)
-    decimals = int(np.clip(2 - np.floor(np.log10(max(abs(low), abs(high), 1e-4))), 0, 5))
-    ax.imshow(values, cmap="Greys", vmin=low, vmax=low + 2.6 * (high - low) + 1e-9, aspect="auto")
-    for (row, column), value in np.ndenumerate(values):
-        best = value >= np.nanmax(values[row]) - 1e-7
-        ax.text(
-            column,
-            row,
-            "" if np.isnan(value) else f"{value:.{decimals}f}",
-            ha="center",
-            va="center",
-            color="black",
-            weight="bold" if best else "normal",
-        )
-        if best:
-            ax.add_patch(
-                Rectangle(
-                    (column - 0.45, row - 0.43),
-                    0.9,
-                    0.86,
-                    fill=False,
-                    edgecolor=colours[matrix.columns[column]],
-                    linewidth=2.5,
-                )
-            )
-    ax.set_xticks(
-        range(len(matrix.columns)),
-        map(_stacked, matrix.columns),
-        fontsize="small",
-    )
-    ax.set_yticks(range(len(matrix)), [plain(short(name)) for name in matrix.index])
-    ax.grid(False)
-    ax.set(
-        xlabel="one worker plays",
-        ylabel="everyone else plays",
-        title="Utility per label" + f": {plain(group)}" * (len(groups) > 1),
-    )
-    return ax
+_ROOM_BEYOND_COSTS = 1.4  # the axis of costs runs to this multiple of the highest one that is marked
 
 
 def shares(result: Result, ax: Axes | None = None) -> Any:
@@ -165,17 +28,18 @@ def shares(result: Result, ax: Axes | None = None) -> Any:
     history = result.tables["history"]
     require(len(history), "The dynamics were skipped, so there are no shares to draw.")
     colours = colours_of(column.removeprefix("share_") for column in history if column.startswith("share_"))
-    used = [name for name in colours if history[f"share_{name}"].any()]
-    heights, labels = [history[f"share_{name}"] for name in used], [plain(short(name)) for name in used]
-    ax.stackplot(history["round"], *heights, colors=[colours[name] for name in used], labels=labels, linewidth=0)
-    rule = result.summary["settings"]["dynamics"]["rule"].replace("_", " ").capitalize()
-    ax.set(
-        xlim=(0, len(history) - 1),
-        ylim=(0, 1),
-        xlabel="round",
-        ylabel="share of workers",
-        title=f"{rule}: {result.summary['dynamics']['outcome']}",
+    played = [name for name in colours if history[f"share_{name}"].any()]
+    ax.stackplot(
+        history["round"],
+        [history[f"share_{name}"] for name in played],
+        colors=[colours[name] for name in played],
+        labels=[plain(short(name)) for name in played],
+        linewidth=0,
     )
+    rule = result.summary["settings"]["dynamics"]["rule"].replace("_", " ").capitalize()
+    outcome = result.summary["dynamics"]["outcome"]
+    ax.set(xlim=(0, len(history) - 1), xlabel="round", title=plain(f"{rule}: {outcome}"))
+    ax.set(ylim=(0, 1), ylabel="share of workers")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     legend(ax)
@@ -185,62 +49,105 @@ def shares(result: Result, ax: Axes | None = None) -> Any:
 def cost_curve(result: Result, ax: Axes | None = None) -> Any:
     """Effort's gain over the best strategy without effort, against its cost."""
     ax = canvas(result, "run", ax)
-    groups = dict(list(result.summary["groups"].items())[:MOST_GROUPS])
-    costs = np.array([0, 1.4 * max(max(g["cost"], g["critical_cost_high"]) for g in groups.values()) or 1])
-    for (name, group), colour in zip(groups.items(), SERIES if len(groups) > 1 else [COLOURS["effort"]], strict=False):
-        critical, low, high = (group[f"critical_cost{end}"] for end in ("", "_low", "_high"))
-        band(
-            ax, costs, critical - costs, low - costs, high - costs, colour, plain(name) if len(groups) > 1 else "effort"
-        )
-        ax.plot(group["cost"], critical - group["cost"], "o", color=INK, label="its cost here")
-        if critical >= 0:
-            ax.plot(critical, 0, "D", color=INK, markerfacecolor="white", label="critical cost")
-            ax.annotate(cell(critical, 2), (critical, 0), xytext=(-4, -12), textcoords="offset points", ha="right")
+    groups = {name: result.summary["groups"][name] for name in groups_drawn(result)}
+    highest = max(max(group["cost"], group["critical_cost_high"]) for group in groups.values())
+    costs = np.array([0, _ROOM_BEYOND_COSTS * highest or 1])
+    for number, (name, group) in enumerate(groups.items()):
+        if len(groups) > 1:
+            _cost_line(ax, group, costs, SERIES[number], plain(name))
+        else:
+            _cost_line(ax, group, costs, COLOURS["effort"], "effort")
     zero_line(ax)
     ax.set(xlabel="cost of effort per label", ylabel="effort's gain per label", title="How much may effort cost?")
     legend(ax)
     return ax
 
 
+def _cost_line(ax: Axes, group: dict[str, float], costs: Any, colour: str, label: str) -> None:
+    """Effort gains what is left of the critical cost once the real cost is paid."""
+    critical = group["critical_cost"]
+    low = group["critical_cost_low"] - costs
+    high = group["critical_cost_high"] - costs
+    band(ax, costs, critical - costs, low, high, colour, label)
+    ax.plot(group["cost"], critical - group["cost"], "o", color=INK, label="its cost here")
+    if critical >= 0:
+        ax.plot(critical, 0, "D", color=INK, markerfacecolor="white", label="critical cost")
+        ax.annotate(money(critical), (critical, 0), xytext=(-4, -12), textcoords="offset points", ha="right")
+
+
 def drawings(result: Result) -> Iterator[Drawing]:
     summary = result.summary
-    confidence, groups = (summary["settings"]["equilibrium"]["confidence"], list(summary["groups"])[:MOST_GROUPS])
-    cut = f" Only the first {len(groups)} groups are drawn." * (len(groups) < len(summary["groups"]))
-    shown, many = _payoffs(result)["profile"].nunique(), len(classes_of(summary)) > _CONSTANTS_DRAWN
-    folded = " Of the constant answers, only the profile nearest to holding and the best deviation are drawn." * many
-    yield Drawing(
-        "gains",
-        f"Gains with joint {confidence:.0%} intervals. A profile holds when none is above the tolerance.{cut}{folded}",
-        [partial(gains, result)],
-        (max(7.2, 2.2 + 0.85 * shown), 4.0),
-    )
+    yield _gains_drawing(result)
     if has_ranges(result):
-        caption = "Each bar covers the bonuses at which the verdict would be 'holds'."
+        caption = f"Each row shows at which bonuses one way of working is an equilibrium. {HOW_TO_READ_BONUSES}"
         size = (7.2, 1.5 + 0.3 * len(summary["profiles"]))
         yield Drawing("bonuses", caption, [partial(bonus_ranges, result)], size)
-    panels = [partial(payoff_matrix, result, group=group) for group in groups]
-    yield Drawing(
-        "payoff_matrix",
-        f"Each row's best response is outlined; a strategy that is best against itself is an equilibrium.{cut}{folded}",
-        panels,
-        (max(6.4, 2 + 0.75 * (shown + 2 * many)), max(3.8, 1.4 + 0.42 * shown)),
-    )
+    yield _payoff_matrix_drawing(result)
     if len(result.tables["history"]):
-        yield Drawing("shares", "The crowd's strategies, round by round.", [partial(shares, result)], (7.2, 3.4))
-    yield Drawing(
-        "cost_curve",
-        f"Effort against the best strategy without effort, when all others make one.{cut}",
-        [partial(cost_curve, result)],
-        (7.2, 3.6),
-    )
+        caption = (
+            "Workers revise their strategies round by round. Each colour is the share of the crowd that plays one "
+            "strategy, so the right edge shows where the crowd ended."
+        )
+        yield Drawing("shares", caption, [partial(shares, result)], (7.2, 3.4))
     caption = (
-        "Medians and 5th to 95th percentiles, for the profiles whose labels give an "
-        "estimate. Pairs cannot see permuting."
+        "The line shows how effort's lead over not trying shrinks as its cost rises, while everyone else makes an "
+        "effort. Where it crosses zero is the critical cost, beyond which trying does not pay."
     )
-    if summary["settings"]["tasks"].get("joint"):
-        return  # with no truth, there are no errors
+    yield Drawing("cost_curve", caption + _groups_left_out(result), [partial(cost_curve, result)], (7.2, 3.6))
+    has_truth = not summary["settings"]["tasks"].get("joint")
+    if has_truth:
+        yield from _drawings_of_estimates(result)
+
+
+def _gains_drawing(result: Result) -> Drawing:
+    confidence = result.summary["settings"]["equilibrium"]["confidence"]
+    caption = (
+        "In each column everyone works in one way, and each point is what a single worker would gain by switching to "
+        f"another, with a {confidence:.0%} interval. A way of working is an equilibrium if no point in its column "
+        "lies above zero by more than the tolerance."
+    )
+    profiles = payoffs_drawn(result)["profile"].nunique()
+    width = max(7.2, 2.2 + 0.85 * profiles)
+    return Drawing("gains", caption + _what_is_left_out(result), [partial(gains, result)], (width, 4.0))
+
+
+def _payoff_matrix_drawing(result: Result) -> Drawing:
+    caption = (
+        "Each row shows what one worker earns by each strategy while everyone else plays the row's. The best entry is "
+        "outlined. Where that is the row's own strategy, nobody gains by switching."
+    )
+    rows = payoffs_drawn(result)["profile"].nunique()
+    columns = rows + 2 if folds_constants(result) else rows
+    size = (max(6.4, 2 + 0.75 * columns), max(3.8, 1.4 + 0.42 * rows))
+    panels = [partial(payoff_matrix, result, group=group) for group in groups_drawn(result)]
+    return Drawing("payoff_matrix", caption + _what_is_left_out(result), panels, size)
+
+
+def _drawings_of_estimates(result: Result) -> Iterator[Drawing]:
     if "confusion" in result.tables:
-        both = [partial(confusion, result, estimated=estimated) for estimated in (False, True)]
-        about = "Under all-effort: the percentage of each truth that gets each label, and the median estimate."
-        yield Drawing("confusion", about, both, whole_size=(8.4, 4.3))
+        caption = (
+            "When everyone makes an effort, each row shows how the tasks of one true class are labelled, in percent. "
+            "The more alike the two sides are, the better the requester has learned the crowd's mistakes."
+        )
+        panels = [partial(confusion, result, estimated=estimated) for estimated in (False, True)]
+        yield Drawing("confusion", caption, panels, whole_size=(8.4, 4.3))
+    caption = (
+        "The requester estimates the crowd's error rates from its labels, and a point on the dashed line is a perfect "
+        "estimate. Points are medians, and whiskers cover 90% of batches. A crowd that swaps its answers agrees with "
+        "itself as an honest one does, so agreement alone makes it look accurate."
+    )
     yield Drawing("error_rates", caption, [partial(error_rates, result)], (5.8, 4.0))
+
+
+def _what_is_left_out(result: Result) -> str:
+    words = _groups_left_out(result)
+    if folds_constants(result):
+        words += " Of the many ways to give one answer to every task, only the most tempting are drawn."
+    return words
+
+
+def _groups_left_out(result: Result) -> str:
+    drawn = len(groups_drawn(result))
+    if drawn < len(result.summary["groups"]):
+        return f" Only the first {drawn} groups are drawn."
+    return ""

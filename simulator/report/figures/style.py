@@ -1,5 +1,6 @@
 """Colours and small helpers that every figure shares."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -16,9 +17,9 @@ from simulator.errors import require, suggest
 from simulator.report.words.phrases import CONSTANT, short
 from simulator.store.result import Result
 
-# Okabe and Ito's colour-blind-safe palette.
+# Okabe and Ito's colour-blind-safe palette, which goes to the commonest strategies.
 PALETTE = ("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#000000")
-_FIXED = (
+_COMMON_STRATEGIES = (
     "effort",
     "shirk",
     "permuted",
@@ -28,27 +29,42 @@ _FIXED = (
     "shirk_permuted",
     "uninformative",
 )
-COLOURS = dict(zip(_FIXED, PALETTE, strict=True)) | {"mixed": "#999999"}
-# Paul Tol's, for whatever is not a strategy.
+COLOURS = dict(zip(_COMMON_STRATEGIES, PALETTE, strict=True)) | {"mixed": "#999999"}
+_FOR_OTHER_STRATEGIES = ("#882255", "#332288", "#999933", "#8C564B", "#AA4499", "#44AA99")
+# Paul Tol's palette, for whatever is not a strategy.
 SERIES = ("#332288", "#44AA99", "#882255", "#999933", "#88CCEE", "#AA4499", "#117733", "#CC6677")
-_FURTHER = ("#882255", "#332288", "#999933", "#8C564B", "#AA4499", "#44AA99")
-GOOD, BAD, UNSURE = "#99C2E8", "#F2A98C", "#E3E3E3"
+GOOD = "#99C2E8"
+BAD = "#F2A98C"
+UNSURE = "#E3E3E3"
 VERDICTS = {"holds": GOOD, "fails": BAD, "inconclusive": UNSURE}
 INK = "#333333"
 MARKERS = "osD^vP*X"
+
+_ZERO_WIDTH_SPACE = "\u200b"
+
+# These limits were found by eye, on a confusion matrix that fills half of a figure.
+_MOST_CLASSES_WITH_NUMBERS = 12
+_MOST_CLASS_TICKS = 16
+_LONGEST_CLASS_NAME = 12
+_MOST_LETTERS_SIDE_BY_SIDE = 28
+_DARK_SHARE = 0.4  # above this, a cell is too dark for dark text
 
 
 def colours_of(strategies: Iterable[str]) -> dict[str, Any]:
     """A colour of its own for each, in the order given. The constant answers of many classes are shades of green."""
     names = list(dict.fromkeys(strategies))
+    colours: dict[str, Any] = dict(COLOURS)
+
     constants = [name for name in names if name.startswith(CONSTANT)]
-    found: dict[str, Any] = dict(COLOURS)
-    if set(constants) - set(COLOURS):
-        found |= zip(constants, colormaps["YlGn"](np.linspace(0.7, 0.25, len(constants))), strict=True)
-    others = [name for name in names if name not in found]
-    spare = [*_FURTHER, *colormaps["turbo"](np.linspace(0.05, 0.95, max(len(others) - len(_FURTHER), 0)))]
-    found |= zip(others, spare, strict=False)
-    return {name: to_hex(found[name]).upper() for name in names}
+    if any(name not in COLOURS for name in constants):
+        greens = colormaps["YlGn"](np.linspace(0.7, 0.25, len(constants)))
+        colours.update(zip(constants, greens, strict=True))
+
+    others = [name for name in names if name not in colours]
+    shortage = max(len(others) - len(_FOR_OTHER_STRATEGIES), 0)
+    from_a_rainbow = colormaps["turbo"](np.linspace(0.05, 0.95, shortage))
+    colours.update(zip(others, [*_FOR_OTHER_STRATEGIES, *from_a_rainbow], strict=False))
+    return {name: to_hex(colours[name]).upper() for name in names}
 
 
 def canvas(result: Result, command: str, ax: Axes | None, projection: str | None = None) -> Any:
@@ -61,29 +77,36 @@ def canvas(result: Result, command: str, ax: Axes | None, projection: str | None
         return ax
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=(7.2, 4.2), layout="constrained").add_subplot(projection=projection)
+    figure = pyplot.figure(figsize=(7.2, 4.2), layout="constrained")
+    return figure.add_subplot(projection=projection)
 
 
 def plain(text: object, most: int = 40) -> str:
-    """Users' text, safe from being read as maths or hidden from a legend."""
-    cut = str(text) if len(str(text)) <= most else str(text)[: most - 1] + "…"
-    return ("\u200b" * cut.startswith("_") + cut).replace("$", r"\$")
+    """Users' text, cut to `most` characters, and safe from being read as maths or hidden from a legend."""
+    shown = str(text)
+    if len(shown) > most:
+        shown = shown[: most - 1] + "…"
+    if shown.startswith("_"):
+        # Matplotlib leaves out of a legend any label that starts with an underscore.
+        shown = _ZERO_WIDTH_SPACE + shown
+    return shown.replace("$", r"\$")
 
 
 def of_preset(result: Result, stem: str, preset: str | None) -> tuple[Any, str]:
-    """A table's rows for one preset, by default the first."""
+    """A table's rows for one preset, by default the first, and that preset's name."""
     presets = list(result.summary.get("presets") or result.summary["claims"])
     require(preset in (None, *presets), f"'{preset}' is not in this result. {suggest(preset, presets)}")
+    chosen = preset or presets[0]
     table = result.tables[stem]
-    return table[table["preset"] == (preset or presets[0])], preset or presets[0]
+    return table[table["preset"] == chosen], chosen
 
 
 def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
-    """Beside the Axes, where it covers no data."""
-    handles = [*ax.get_legend_handles_labels()[0], *extra]
-    distinct = {str(handle.get_label()): handle for handle in handles}
-    if distinct:
-        ax.legend(distinct.values(), distinct, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+    """Put a legend beside the Axes, where it covers no data. A label that repeats is listed once."""
+    drawn, _labels = ax.get_legend_handles_labels()
+    by_label = {str(handle.get_label()): handle for handle in [*drawn, *extra]}
+    if by_label:
+        ax.legend(by_label.values(), by_label, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
 
 
 def zero_line(ax: Axes) -> None:
@@ -91,6 +114,7 @@ def zero_line(ax: Axes) -> None:
 
 
 def band(ax: Axes, x: Any, value: Any, low: Any, high: Any, colour: str, label: str, **style: Any) -> None:
+    """A curve with its interval shaded."""
     ax.plot(x, value, color=colour, label=label, **style)
     ax.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
 
@@ -98,48 +122,75 @@ def band(ax: Axes, x: Any, value: Any, low: Any, high: Any, colour: str, label: 
 def whiskers(
     ax: Axes, x: Any, value: Any, low: Any, high: Any, colour: str, label: str | None = None, marker: str = "o"
 ) -> None:
-    value, low, high = (np.asarray(part, dtype=float) for part in (value, low, high))
-    errors = np.maximum([value - low, high - value], 0)
-    ax.errorbar(x, value, errors, color=colour, marker=marker, markersize=5, linestyle="none", capsize=3, label=label)
+    """Points, each with a vertical line through its interval."""
+    middle = np.asarray(value, dtype=float)
+    below = middle - np.asarray(low, dtype=float)
+    above = np.asarray(high, dtype=float) - middle
+    lengths = np.maximum([below, above], 0)
+    ax.errorbar(x, middle, lengths, color=colour, marker=marker, markersize=5, linestyle="none", capsize=3, label=label)
+
+
+def cell_edges(cells: int) -> Any:
+    """The edges of so many cells, of which each is centred on a whole number."""
+    return np.arange(cells + 1) - 0.5
 
 
 def coloured_cells(ax: Axes, cells: Any, colours: dict[str, str]) -> list[Patch]:
     """Paint a grid of names, centred on whole coordinates, and return their legend. Other cells stay blank."""
-    codes = np.full(np.shape(cells), np.nan)
+    names = np.asarray(cells, dtype=object)
+    codes = np.full(names.shape, np.nan)
     for code, name in enumerate(colours):
-        codes[np.asarray(cells, dtype=object) == name] = code
-    edges = [np.arange(size + 1) - 0.5 for size in codes.shape[::-1]]
-    ax.pcolormesh(*edges, codes, cmap=ListedColormap(list(colours.values())), vmin=-0.5, vmax=len(colours) - 0.5)
+        codes[names == name] = code
+    rows, columns = codes.shape
+    palette = ListedColormap(list(colours.values()))
+    ax.pcolormesh(cell_edges(columns), cell_edges(rows), codes, cmap=palette, vmin=-0.5, vmax=len(colours) - 0.5)
     return [Patch(facecolor=colour, label=plain(short(name))) for name, colour in colours.items()]
 
 
 def marker_key(names: list[str]) -> list[Line2D]:
+    """Entries for a legend, which give each name the next of the `MARKERS`."""
     return [
-        Line2D([], [], color=INK, marker=m, linestyle="none", label=plain(n))
-        for n, m in zip(names, MARKERS, strict=False)
+        Line2D([], [], color=INK, marker=marker, linestyle="none", label=plain(name))
+        for name, marker in zip(names, MARKERS, strict=False)
     ]
 
 
 def round_log_ticks(axis: Axis) -> None:
+    """Tick a logarithmic axis at round numbers. The wider its range, the fewer go between two powers of ten."""
     low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1,) if high > 3000 * low else (1, 3) if high > 100 * low else (1, 2, 5)))
+    if high > 3000 * low:
+        multiples = [1]
+    elif high > 100 * low:
+        multiples = [1, 3]
+    else:
+        multiples = [1, 2, 5]
+    axis.set_major_locator(LogLocator(subs=multiples))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
 
 
 def class_matrix(ax: Axes, shares: Any, names: list[str]) -> None:
     """A confusion matrix, with its entries in percent where they fit."""
+    # Shading by the square root keeps rare mistakes visible beside the diagonal.
     ax.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1), aspect="auto")
-    for (row, column), share in np.ndenumerate(shares if len(names) <= 12 else []):
-        if share >= 0.005:
-            ax.text(
-                column, row, f"{100 * share:.0f}", ha="center", va="center", size=7.5, c="w" if share > 0.4 else INK
-            )
+    if len(names) <= _MOST_CLASSES_WITH_NUMBERS:
+        _write_percentages(ax, shares)
     if np.isnan(shares).all():
         ax.text(0.5, 0.5, "the labels gave no estimate", ha="center", transform=ax.transAxes)
-    shown = range(0, len(names), -(-len(names) // 16))
-    ticks = [plain(names[index][:12]) for index in shown]
-    ax.set_xticks(shown, ticks, rotation=90 * (sum(map(len, ticks)) > 28))
-    ax.set_yticks(shown, ticks)
+
+    step = math.ceil(len(names) / _MOST_CLASS_TICKS)
+    ticked = range(0, len(names), step)
+    labels = [plain(names[index][:_LONGEST_CLASS_NAME]) for index in ticked]
+    is_crowded = len("".join(labels)) > _MOST_LETTERS_SIDE_BY_SIDE
+    ax.set_xticks(ticked, labels, rotation=90 if is_crowded else 0)
+    ax.set_yticks(ticked, labels)
     ax.set(xlabel="label", ylabel="truth")
     ax.grid(False)
+
+
+def _write_percentages(ax: Axes, shares: Any) -> None:
+    for (row, column), share in np.ndenumerate(shares):
+        percent = 100 * share
+        if percent >= 0.5:
+            colour = "white" if share > _DARK_SHARE else INK
+            ax.text(column, row, f"{percent:.0f}", ha="center", va="center", size=7.5, color=colour)
