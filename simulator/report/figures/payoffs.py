@@ -142,6 +142,8 @@ def payoff_matrix(result: Result, ax: Axes | None = None, *, group: str | None =
 
     _write_utilities(ax, matrix.to_numpy(), [colours[strategy] for strategy in matrix.columns])
     ax.set_xticks(range(len(matrix.columns)), map(_on_short_lines, matrix.columns), fontsize="small")
+    if len(groups) > 1:
+        ax.tick_params(axis="x", labelrotation=90)  # each group gets a narrow panel
     ax.set_yticks(range(len(matrix)), [plain(short(name)) for name in matrix.index])
     ax.grid(False)
     title = "Pay less costs, per label"

@@ -57,6 +57,10 @@ def cost_curve(result: Result, ax: Axes | None = None) -> Any:
             _cost_line(ax, group, costs, SERIES[number], plain(name))
         else:
             _cost_line(ax, group, costs, COLOURS["effort"], "effort")
+    # The groups' figures would print over each other, so only the lowest, which is the crowd's, is written.
+    lowest = min(group["critical_cost"] for group in groups.values())
+    if lowest >= 0:
+        ax.annotate(money(lowest), (lowest, 0), xytext=(-4, -12), textcoords="offset points", ha="right")
     zero_line(ax)
     ax.set(xlabel="cost of effort per label", ylabel="effort's gain per label", title="How much may effort cost?")
     legend(ax)
@@ -72,7 +76,6 @@ def _cost_line(ax: Axes, group: dict[str, float], costs: Any, colour: str, label
     ax.plot(group["cost"], critical - group["cost"], "o", color=INK, label="its cost here")
     if critical >= 0:
         ax.plot(critical, 0, "D", color=INK, markerfacecolor="white", label="critical cost")
-        ax.annotate(money(critical), (critical, 0), xytext=(-4, -12), textcoords="offset points", ha="right")
 
 
 def drawings(result: Result) -> Iterator[Drawing]:

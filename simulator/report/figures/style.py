@@ -137,11 +137,11 @@ def cell_edges(cells: int) -> Any:
 
 def coloured_cells(ax: Axes, cells: Any, colours: dict[str, str]) -> list[Patch]:
     """Paint a grid of names, centred on whole coordinates, and return their legend. Other cells stay blank."""
-    names = np.asarray(cells, dtype=object)
+    names: Any = np.asarray(cells, dtype=object)
     codes = np.full(names.shape, np.nan)
     for code, name in enumerate(colours):
         codes[names == name] = code
-    rows, columns = codes.shape
+    rows, columns = names.shape
     palette = ListedColormap(list(colours.values()))
     ax.pcolormesh(cell_edges(columns), cell_edges(rows), codes, cmap=palette, vmin=-0.5, vmax=len(colours) - 0.5)
     return [Patch(facecolor=colour, label=plain(short(name))) for name, colour in colours.items()]
