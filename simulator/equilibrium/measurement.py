@@ -6,28 +6,25 @@ bonus and any cost can be put on it later without a new simulation.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from simulator.arrays import TIE, Floats, Ints, ratio, tally, totals
-from simulator.equilibrium.intervals import standard_error
-from simulator.market import open_market, relabelling
+from simulator.equilibrium.choosing import Chosen, choose
+from simulator.equilibrium.intervals import jackknife_error, standard_error
+from simulator.equilibrium.scores import Scores, SearchedScores, arrays_from_json
+from simulator.market import open_market
 from simulator.market.batch import Batch
-from simulator.market.deviations import Deviations
+from simulator.market.deviations import Deviations, reports_by
 from simulator.market.game import Game
 from simulator.market.profile import Profile
 from simulator.mechanism import leak
-
-# A map for `relabelled` is chosen on a share of the replications, since choosing needs less precision than pricing.
-_REPLICATIONS_PER_CHOOSING_BATCH = 4
-_FEWEST_CHOOSING_BATCHES = 10
-_MAP_ATTEMPTS = 3  # Best replies may cycle for ever, so the search for a map that is its own best reply must stop.
+from simulator.world.strategies import Strategy
 
 # These limits trade precision for memory.
-_KEPT_WORKERS = 20  # of each role, whose own scores are kept where workers mind risk
+_KEPT_WORKERS = 20  # of each role, whose own scores are kept where the game keeps its draws
 _KEPT_ESTIMATES = 400  # replications whose estimated confusion is kept
 _LEAK_BLOCKS = 10  # sets of replications, which the leak's jackknife leaves out in turn
 _LEAK_MOST_VOTES = 20  # references of one label that the leak tells apart
@@ -41,18 +38,15 @@ _EFFORT_DIGITS = 12  # Rounding makes strategies with the same effort compare as
 
 
 @dataclass(frozen=True)
-class Measurement:
-    """The scores in one profile. A *role* is the workers of one group who play one strategy.
+class Measurement(Scores):
+    """The scores in one profile, and what else it showed.
 
-    A field that is marked [mean, error] holds a mean over the replications and its standard error.
+    A *role* is the workers of one group who play one strategy. A field that is marked [mean, error] holds a mean
+    over the replications and its standard error.
     """
 
-    scores: Floats  # [replication, role, S]: a worker's mean score, were they alone to play each strategy
-    drawn: Floats | None  # [replication, role, S, worker]: single workers' scores, where workers mind risk
-    own: Ints  # [role]: the strategy that the role plays
-    effort: Floats  # [role, S]: the share of the cost of effort that each strategy takes
-    lowest: Floats  # [role]: the lowest score that a worker could get
-    headroom: Floats  # [mean, error]: how far the score is above its lowest value, per label
+    lowest: Floats  # [role]: the score above which the bonus is paid: the threshold, or else the lowest possible
+    headroom: Floats  # [mean, error]: how far the score is above that, per label
     score_per_label: float  # the crowd's mean score, with each worker weighted by their labels
     spread: float  # the standard deviation of one free worker's score in one batch
     machine_accuracy: Floats  # [mean, error]; NaN without a machine
@@ -64,62 +58,35 @@ class Measurement:
     leak_bits: Floats  # [mean, error] under all-effort: what references tell of peers' errors; NaN without overlap
     true_confusion: Floats  # [truth, label] of the labels handed in
     estimated_confusion: Floats  # [5th, 50th or 95th percentile, K, K]; NaN where there was seldom an estimate
+    maps: Ints | None = None  # [G, K]: what `relabelled` reports for each class seen, where it is offered
+    searched: SearchedScores | None = None  # the scores at every share of effort, where a strategy is searched
 
-    @property
-    def replications(self) -> int:
-        return len(self.scores)
-
-    @cached_property
-    def score(self) -> Floats:
-        """Each role's mean score by each strategy [role, S]."""
-        return np.asarray(self.scores.mean(axis=0))
-
-    @cached_property
-    def score_se(self) -> Floats:
-        return standard_error(self.scores)
-
-    @cached_property
-    def lead(self) -> Floats:
-        """Each strategy's mean score less that of the strategy that the role plays [role, S]."""
-        return np.asarray(self.against_own(self.scores).mean(axis=0))
-
-    @cached_property
-    def lead_se(self) -> Floats:
-        return standard_error(self.against_own(self.scores))
-
-    def against_own(self, values: Floats) -> Floats:
-        """Subtract from values [..., role, S] the value of each role's own strategy. A tie comes out as exactly 0."""
-        roles = np.arange(len(self.own))
-        own_values = values[..., roles, self.own]
-        lead = values - own_values[..., None]
-        return np.where(np.abs(lead) < TIE, 0, lead)
-
-    def to_json(self) -> dict[str, Any]:
-        return {field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)}
+    def showing(self, columns: Ints) -> "Measurement":
+        """Let each strategy stand for one column [role, S] of the searched scores."""
+        searched = self.searched
+        assert searched is not None
+        roles = np.arange(len(columns))[:, None]
+        return replace(
+            self,
+            scores=searched.scores[:, roles, columns],
+            drawn=None if searched.drawn is None else searched.drawn[:, roles, columns],
+            effort=searched.effort[roles, columns],
+        )
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Measurement":
-        values = dict(data)
-        for name, value in data.items():
-            if isinstance(value, list):
-                values[name] = np.array(value)
+        values = arrays_from_json(data)
+        if values.get("searched") is not None:
+            values["searched"] = SearchedScores(**arrays_from_json(values["searched"]))
         return cls(**values)
-
-
-@dataclass(frozen=True)
-class Maps:
-    """What the strategy `relabelled` stands for in one profile."""
-
-    by_group: Ints  # [G, K]: the report for each class seen
-    settled: bool  # whether the maps were still the best once those who relabel were using them
 
 
 @dataclass(frozen=True, slots=True)
 class Replication:
     """The figures that are kept of one batch. Each array is a mean over the workers of a role."""
 
-    scores: Floats  # [role, S]
-    effort: Floats  # [role, S]
+    scores: Floats  # [role, M]: by the S strategies, and then by any options of the searched one
+    effort: Floats  # [role, M]
     lowest: Floats  # [role]
     earned: Floats  # [role]: the score for the reports that were really made
     earned_squared: Floats  # [role]
@@ -134,11 +101,13 @@ class Replication:
 class Observations:
     """What some replications of one profile showed. A figure that the profile does not call for stays empty."""
 
-    def __init__(self, game: Game, profile: Profile, maps: Maps | None) -> None:
+    def __init__(self, game: Game, profile: Profile, chosen: Chosen | None) -> None:
         classes = game.world.classes
-        self.better_map = maps is not None and not maps.settled
+        self.chosen = chosen
         self.replications: list[Replication] = []
-        self.drawn: list[Floats] = []  # each is [role, S, worker]
+        self.drawn: list[Floats] = []  # each is [role, M, worker]
+        self.right_labels: Floats = np.zeros(())  # [role, M], counted only where a strategy is searched
+        self.labels_given: Floats = np.zeros(())  # [role]
         self.label_counts: Floats = np.zeros((classes, classes))  # [truth, label]
         self.estimated_confusions: list[Floats] = []
         self.integrities: list[float] = []
@@ -164,14 +133,23 @@ class Observations:
         if self._measures_leak:
             self._add_leak(number, batch)
 
+    def add_accuracies(self, batch: Batch, strategies: Sequence[Strategy]) -> None:
+        """Count how many labels each role would have got right by each of these strategies."""
+        dealt = batch.dealt
+        roles = len(self._role_sizes)
+        role_of_label = np.repeat(np.arange(roles), self._role_sizes)[batch.labels.worker]
+        is_right = (reports_by(dealt, strategy, batch.relabelling) == dealt.truth for strategy in strategies)
+        self.right_labels = self.right_labels + np.array([totals(role_of_label, right, roles) for right in is_right]).T
+        self.labels_given = self.labels_given + totals(role_of_label, None, roles)
+
     def _replication(self, batch: Batch, deviations: Deviations) -> Replication:
         workers = batch.labels.workers
-        lowest = batch.settlement.lowest
+        lowest = batch.settlement.threshold
         own_score = deviations.mean[np.arange(workers), batch.plays]
         share_of_labels = batch.dealt.load / len(batch.labels.task)
         return Replication(
             scores=self._mean_by_role(deviations.mean),
-            effort=self._mean_by_role(batch.dealt.efforts),
+            effort=self._mean_by_role(deviations.efforts),
             lowest=self._mean_by_role(lowest),
             earned=self._mean_by_role(batch.earned),
             earned_squared=self._mean_by_role(batch.earned**2),
@@ -212,44 +190,24 @@ class Observations:
 def measure(game: Game, profile: Profile) -> Measurement:
     """Measure one profile from start to finish in this process."""
     replications = game.precision.replications
-    maps = choose_relabelling(game, profile, replications)
-    observations = observe(game, [(profile, maps)], range(replications))
+    observations = observe(game, [(profile, choose(game, profile, replications))], range(replications))
     return summarise(game, profile, observations)
 
 
-def choose_relabelling(game: Game, profile: Profile, replications: int) -> Maps | None:
-    """Choose each group's map for `relabelled` on batches of its own, so that choosing cannot flatter its price."""
-    if not game.offers_relabelling:
-        return None
-    fewest_batches = min(replications, _FEWEST_CHOOSING_BATCHES)
-    batches = max(replications // _REPLICATIONS_PER_CHOOSING_BATCH, fewest_batches)
-    roles = profile.roles
-    groups_that_relabel = roles.group[roles.strategy == game.strategy_indices["relabelled"]]
-
-    with open_market(game) as market:
-        market.seat(profile)
-        # Workers who relabel change which map is best, so it is chosen again until it stays the same.
-        for attempt in range(_MAP_ATTEMPTS):
-            scores = (relabelling.map_scores(market.batch(attempt, number)) for number in range(batches))
-            best = relabelling.best_maps(game, scores)
-            if np.array_equal(best[groups_that_relabel], market.relabelling[groups_that_relabel]):
-                return Maps(best, settled=True)
-            market.relabelling = best
-        return Maps(market.relabelling, settled=False)
-
-
-def observe(game: Game, profiles: Sequence[tuple[Profile, Maps | None]], numbers: range) -> list[Observations]:
-    """Play the replications that have these numbers. Every profile, with its maps, meets the same dealt tasks."""
-    by_profile = [Observations(game, profile, maps) for profile, maps in profiles]
+def observe(game: Game, profiles: Sequence[tuple[Profile, Chosen | None]], numbers: range) -> list[Observations]:
+    """Play the replications that have these numbers. Every profile, with its choices, meets the same dealt tasks."""
+    by_profile = [Observations(game, profile, chosen) for profile, chosen in profiles]
     with open_market(game) as market:
         for number in numbers:
             dealt = market.deal(number)
-            for (profile, maps), observations in zip(profiles, by_profile, strict=True):
+            for (profile, chosen), observations in zip(profiles, by_profile, strict=True):
                 market.seat(profile)
-                if maps is not None:
-                    market.relabelling = maps.by_group
+                options = [] if chosen is None else chosen.adopted_by(market)
                 batch = market.play(dealt)
-                observations.add(number, batch, market.price(batch))
+                observations.add(number, batch, market.price(batch, options))
+                if options:
+                    observations.add_accuracies(batch, [*batch.strategies, *options])
+                    dealt.forget_work()  # Each profile has options of its own, and together they would fill the memory.
     return by_profile
 
 
@@ -259,11 +217,19 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
     drawn = [scores for part in parts for scores in part.drawn]
     integrities = [integrity for part in parts for integrity in part.integrities]
     label_counts = np.sum([part.label_counts for part in parts], axis=0)
-    return Measurement(
+    chosen = parts[0].chosen
+    every_move = Scores(
         scores=np.array([row.scores for row in rows]),
-        drawn=np.array(drawn) if game.minds_risk else None,
+        drawn=np.array(drawn) if game.keeps_draws else None,
         own=profile.roles.strategy,
         effort=np.mean([row.effort for row in rows], axis=0).round(_EFFORT_DIGITS),
+    )
+    strategies = slice(len(game.strategies))
+    return Measurement(
+        scores=every_move.scores[:, :, strategies],
+        drawn=None if every_move.drawn is None else every_move.drawn[:, :, strategies],
+        own=every_move.own,
+        effort=every_move.effort[:, strategies],
         lowest=np.mean([row.lowest for row in rows], axis=0),
         headroom=_mean_and_error([row.headroom for row in rows]),
         score_per_label=float(np.mean([row.score_per_label for row in rows])),
@@ -272,11 +238,42 @@ def summarise(game: Game, profile: Profile, parts: Sequence[Observations]) -> Me
         machine_bias=_mean_and_error([row.machine_bias for row in rows]),
         label_accuracy=float(np.mean([row.label_accuracy for row in rows])),
         fallback_rate=float(np.mean([row.fallback_rate for row in rows])),
-        better_map=parts[0].better_map,
+        better_map=chosen is not None and not chosen.maps_are_settled,
         integrity=float(np.mean(integrities)) if integrities else np.nan,
         leak_bits=_leak_bits(parts),
         true_confusion=ratio(label_counts, label_counts.sum(axis=1, keepdims=True), np.nan),
         estimated_confusion=_estimated_confusion(parts, len(rows), game.world.classes),
+        maps=chosen.maps if chosen and game.offers_relabelling else None,
+        searched=_searched_scores(game, profile, every_move, parts),
+    )
+
+
+def _searched_scores(
+    game: Game, profile: Profile, every_move: Scores, parts: Sequence[Observations]
+) -> SearchedScores | None:
+    chosen = parts[0].chosen
+    if game.searched is None or chosen is None or chosen.played is None:
+        return None
+    tactics_by_column = {game.strategy_indices[game.searched]: chosen.played}
+    tactics_by_column |= dict(enumerate(chosen.options, start=len(game.strategies)))
+    asks_model = np.zeros(every_move.effort.shape, dtype=bool)
+    descriptions = np.full(every_move.effort.shape, "", dtype=object)
+    for column, tactics in tactics_by_column.items():
+        for role, group in enumerate(profile.roles.group):
+            asks_model[role, column] = tactics[group].uses_model
+            descriptions[role, column] = tactics[group].description(game.world.source.names)
+
+    right_labels = np.sum([part.right_labels for part in parts], axis=0)
+    labels_given = np.sum([part.labels_given for part in parts], axis=0)
+    accuracy = ratio(right_labels, labels_given[:, None], np.nan)
+    return SearchedScores(
+        scores=every_move.scores,
+        drawn=every_move.drawn,
+        own=every_move.own,
+        effort=every_move.effort,
+        label_accuracy=accuracy if game.world.has_truth else np.full_like(accuracy, np.nan),
+        asks_model=asks_model,
+        descriptions=descriptions,
     )
 
 
@@ -324,8 +321,7 @@ def _integrity(batch: Batch) -> float | None:
 def _leak_bits(parts: Sequence[Observations]) -> Floats:
     """Return the leak of all replications pooled, and its standard error.
 
-    The leak is no mean over replications, so its error is the jackknife's: with n blocks of replications, it is
-    √((n − 1) × the variance of the leaks that each leave one block out).
+    The leak is no mean over replications, so its error is the jackknife's, over blocks of replications.
     """
     counts_by_block: dict[int, Floats] = {}
     for part in parts:
@@ -336,6 +332,5 @@ def _leak_bits(parts: Sequence[Observations]) -> Floats:
 
     blocks = [counts_by_block[block] for block in sorted(counts_by_block)]
     all_counts = np.sum(blocks, axis=0)
-    leaving_one_out = [leak.leak_bits(all_counts - counts) for counts in blocks]
-    error = np.sqrt((len(blocks) - 1) * np.var(leaving_one_out))
-    return np.array([leak.leak_bits(all_counts), error])
+    leaving_one_out = [np.array(leak.leak_bits(all_counts - counts)) for counts in blocks]
+    return np.array([leak.leak_bits(all_counts), jackknife_error(leaving_one_out)])

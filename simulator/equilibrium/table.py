@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from simulator.equilibrium.measurement import Maps, Measurement, choose_relabelling, observe, summarise
+from simulator.equilibrium.choosing import Chosen, choose, has_choices
+from simulator.equilibrium.measurement import Measurement, observe, summarise
 from simulator.equilibrium.verdict import Check
 from simulator.market.game import Game
 from simulator.market.profile import Profile
@@ -74,13 +75,9 @@ class _Bundle:
     replications: int
     profiles: list[Profile]
 
-    @property
-    def can_relabel(self) -> bool:
-        return "relabelled" in self.table.game.strategies
-
-    def calls(self, maps: Sequence[Maps | None]) -> list[Call]:
-        """Each call observes all the profiles, with their relabellings, over some of the replications."""
-        played = list(zip(self.profiles, maps, strict=True))
+    def calls(self, choices: Sequence[Chosen | None]) -> list[Call]:
+        """Each call observes all the profiles, with what was chosen for them, over some of the replications."""
+        played = list(zip(self.profiles, choices, strict=True))
         return [(observe, self.table.game, played, numbers) for numbers in chunks(self.replications)]
 
     def record(self, results: Iterator[Any]) -> None:
@@ -99,10 +96,10 @@ def fill(
     The calls `alongside` run on the same cores meanwhile, and their results are returned after the checks.
     """
     bundles = _missing_bundles(wanted)
-    maps_by_bundle = _choose_relabellings(doing, bundles, run)
+    choices_by_bundle = _choose_for_all(doing, bundles, run)
     calls = list(alongside)
-    for bundle, maps in zip(bundles, maps_by_bundle, strict=True):
-        calls += bundle.calls(maps)
+    for bundle, choices in zip(bundles, choices_by_bundle, strict=True):
+        calls += bundle.calls(choices)
 
     results = run(doing, calls)
     alongside_results = list(islice(results, len(alongside)))
@@ -133,19 +130,19 @@ def _missing_bundles(wanted: Sequence[Entry]) -> list[_Bundle]:
     return bundles
 
 
-def _choose_relabellings(doing: str, bundles: Sequence[_Bundle], run: RunCalls) -> list[list[Maps | None]]:
-    """For each profile of each bundle, what the strategy `relabelled` stands for, or None if the game lacks it."""
+def _choose_for_all(doing: str, bundles: Sequence[_Bundle], run: RunCalls) -> list[list[Chosen | None]]:
+    """For each profile of each bundle, the maps and tactics that were chosen, or None if the game has neither."""
     calls: list[Call] = []
     for bundle in bundles:
-        if bundle.can_relabel:
-            game = bundle.table.game
-            calls += [(choose_relabelling, game, profile, bundle.replications) for profile in bundle.profiles]
-    chosen = iter(list(run(f"{doing}: choosing relabellings", calls)))
+        game = bundle.table.game
+        if has_choices(game):
+            calls += [(choose, game, profile, bundle.replications) for profile in bundle.profiles]
+    chosen = iter(list(run(f"{doing}: searching for best replies", calls)))
 
-    maps_by_bundle: list[list[Maps | None]] = []
+    choices_by_bundle: list[list[Chosen | None]] = []
     for bundle in bundles:
-        if bundle.can_relabel:
-            maps_by_bundle.append([next(chosen) for _ in bundle.profiles])
+        if has_choices(bundle.table.game):
+            choices_by_bundle.append([next(chosen) for _ in bundle.profiles])
         else:
-            maps_by_bundle.append([None for _ in bundle.profiles])
-    return maps_by_bundle
+            choices_by_bundle.append([None for _ in bundle.profiles])
+    return choices_by_bundle

@@ -1,4 +1,4 @@
-"""Does anyone gain by leaving a profile? docs/theory.md has the method, under "The equilibrium check"."""
+"""Does anyone gain by deviating from a profile? docs/explanation/equilibrium.md has the method."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, ratio
-from simulator.equilibrium.intervals import LOWER, MEASURED, UPPER, critical_value, standard_error
+from simulator.arrays import TIE, Bools, Floats, Ints, likeliest, ratio
+from simulator.equilibrium.intervals import LOWER, MEASURED, UPPER, standard_error
 from simulator.equilibrium.measurement import Measurement
+from simulator.equilibrium.moves import LEAVE as LEAVE
+from simulator.equilibrium.moves import Moves
 from simulator.market.game import Game
 from simulator.market.profile import Profile
-from simulator.market.risk import risk_premiums
 
 ROUNDING = 1e-12  # a gain this small is an error of floating point
-# To a worker with aversion a, pay W is worth −log E[exp(−aW)] / a. Where aW has a standard deviation above this, the
-# mean is decided by batches too rare for a simulation to see.
-_MOST_RISK = 2
 _RARE = 0.05  # a judgement: at a lower rate, a hundred replications hold too few events to estimate a variance
 _SPARE_REPLICATIONS = 1.5  # advice on replications is padded by this factor, since it rests on noisy gains
 _MOST_ADVISED = 1e9  # keeps that advice finite where a gain lies exactly at the tolerance
@@ -29,12 +27,20 @@ class Check:
 
     Arrays are [role, S] unless they say otherwise: the entry is for one worker of that role who plays that strategy,
     while all other workers keep to the profile. Money is per label.
+
+    The verdict covers all the `moves`, which may be more than the S strategies. In the arrays, a searched strategy
+    stands for the option that gains most at these prices, and leaving has no column.
     """
 
     game: Game
     profile: Profile
     measurement: Measurement
     together: int = 1  # how many profiles' intervals must hold at once
+
+    def __post_init__(self) -> None:
+        if self.measurement.searched is not None:
+            # The measurement must show the same option as the other arrays do, and only the prices can choose it.
+            object.__setattr__(self, "measurement", self.measurement.showing(self.move_of_strategy))
 
     def at_bonus(self, bonus: float) -> "Check":
         """The same scores at another bonus, which needs no new simulation."""
@@ -49,152 +55,129 @@ class Check:
         return group
 
     @cached_property
+    def moves(self) -> Moves:
+        """The price of everything that a worker could do instead."""
+        return Moves.of(self.game, self.group, self.measurement, self.together)
+
+    @cached_property
     def deviations(self) -> Bools:
-        """The moves that count: a free worker's, to any pure strategy but their own."""
-        is_free = self.game.free[self.group]
-        is_pure = [not strategy.is_mix for strategy in self.game.strategies.values()]
-        moves = np.outer(is_free, is_pure)
-        moves[np.arange(len(moves)), self.measurement.own] = False
-        return moves
+        """The strategies that count: for a free worker, any pure strategy but their own."""
+        is_deviation = np.outer(self.game.free[self.group], self.game.choices)
+        is_deviation[np.arange(len(is_deviation)), self.measurement.own] = False
+        return is_deviation
 
-    def _at_own_strategy(self, values: Any) -> Any:
-        """From an array [role, S], each role's entry for the strategy that it plays, as a column [role, 1]."""
-        return values[np.arange(len(values)), self.measurement.own, None]
+    @cached_property
+    def move_of_strategy(self) -> Ints:
+        """The move that each strategy stands for, which is the strategy itself unless it is searched."""
+        columns = np.tile(np.arange(len(self.game.strategies)), (len(self.group), 1))
+        if self.game.searched is None or self.measurement.searched is None:
+            return columns
+        searched = self.game.strategy_indices[self.game.searched]
+        options = self.moves.is_open & self.moves.named(self.game.searched)
+        best_option = likeliest(np.where(options, self.moves.gain, -np.inf))
+        columns[:, searched] = np.where(self.deviations[:, searched], best_option, searched)
+        return columns
 
-    # What each strategy is worth.
+    def _by_strategy(self, values: Any) -> Any:
+        """Narrow an array [..., role, M] of the moves to the strategies."""
+        return values[..., np.arange(len(self.group))[:, None], self.move_of_strategy]
+
+    def _highest_by_strategy(self, bounds: Floats) -> Floats:
+        """The same for bounds. The best option's gain is bounded by the highest of all the options' bounds."""
+        by_strategy: Floats = self._by_strategy(bounds)
+        if self.game.searched is not None:
+            searched = self.game.strategy_indices[self.game.searched]
+            options = self.moves.is_open & self.moves.named(self.game.searched)
+            deviates = self.deviations[:, searched]
+            by_strategy[deviates, searched] = np.where(options, bounds, -np.inf).max(axis=1)[deviates]
+        return by_strategy
+
+    # What each strategy is worth, what it gains, and how sure that is. `Moves` defines these.
 
     @cached_property
     def costs(self) -> Floats:
-        """The cost of the effort that each strategy takes, plus its other costs, such as a fee for a model."""
-        cost_by_group = np.array([group.cost for group in self.game.groups])
-        cost_of_effort = self.measurement.effort * cost_by_group[self.group, None]
-        return np.asarray(cost_of_effort + self.game.other_costs)
-
-    @cached_property
-    def aversion(self) -> Floats:
-        """Each role's aversion to risk in pay per label [role, 1]. A group states it for a whole batch's pay."""
-        labels_per_worker = self.game.label_count / self.game.worker_count
-        aversion_by_group = np.array([group.risk_aversion for group in self.game.groups])
-        return np.asarray(labels_per_worker * aversion_by_group[self.group, None])
-
-    @cached_property
-    def worths(self) -> Floats:
-        """Pay as a worker values it [replication, role, S], which is less than its mean if they mind risk."""
-        contract = self.game.contract
-        pay = contract.pay(self.measurement.scores)
-        if self.measurement.drawn is None:
-            return pay
-        return pay - risk_premiums(contract.bonus * self.measurement.drawn, self.aversion)
+        return np.asarray(self._by_strategy(self.moves.costs))
 
     @property
     def utility_samples(self) -> Floats:
         """The worth of pay less the costs, in each replication: [replication, role, S]."""
-        return self.worths - self.costs
+        return np.asarray(self._by_strategy(self.moves.worths) - self.costs)
 
     @cached_property
     def utility(self) -> Floats:
-        return np.asarray(self.worths.mean(axis=0) - self.costs)
-
-    # What a deviation gains, and how sure that is.
+        return np.asarray(self._by_strategy(self.moves.worths.mean(axis=0)) - self.costs)
 
     @cached_property
     def saving(self) -> Floats:
-        """The cost that each deviation spares."""
-        return np.asarray(self._at_own_strategy(self.costs) - self.costs)
-
-    @cached_property
-    def _lead_and_error(self) -> tuple[Floats, Floats]:
-        """How much more each deviation's pay is worth than that of the role's own strategy, and the standard error."""
-        measurement = self.measurement
-        if measurement.drawn is None:
-            bonus = self.game.contract.bonus
-            return bonus * measurement.lead, bonus * measurement.lead_se
-        leads = measurement.against_own(self.worths)
-        return leads.mean(axis=0), standard_error(leads)
+        return np.asarray(self._by_strategy(self.moves.saving))
 
     @cached_property
     def gain(self) -> Floats:
-        """Each strategy's utility less that of the role's own."""
-        lead, _ = self._lead_and_error
-        return lead + self.saving
-
-    @cached_property
-    def critical(self) -> float:
-        """How many standard errors an interval reaches to each side, so that all deviations' intervals hold at once."""
-        intervals = self.together * int(self.deviations.sum())
-        return critical_value(self.game.precision.confidence, self.measurement.replications, intervals)
+        return np.asarray(self._by_strategy(self.moves.gain))
 
     @cached_property
     def margin(self) -> Floats:
-        """Half the width of each gain's interval."""
-        _, error = self._lead_and_error
-        return self.critical * error
+        return np.asarray(self._by_strategy(self.moves.margin))
 
-    @cached_property
+    @property
     def strained(self) -> Bools:
-        """Where a few worst batches decide what pay is worth. Worse ones were not seen, so the worth is overstated."""
-        if self.measurement.drawn is None:
-            return np.zeros(self.costs.shape, dtype=bool)
-        score_spread = self.measurement.drawn.std(axis=(0, 3))  # over replications and workers
-        return np.asarray(self.aversion * self.game.contract.bonus * score_spread > _MOST_RISK)
+        return np.asarray(self._by_strategy(self.moves.strained))
+
+    @property
+    def critical(self) -> float:
+        return self.moves.critical
+
+    @property
+    def tolerance(self) -> Floats:
+        return self.moves.tolerance
+
+    def gain_bound(self, side: int) -> Floats:
+        """The lower or upper end of each gain's interval."""
+        return self._highest_by_strategy(self.moves.gain + side * self.moves.margin)
 
     def bound(self, side: int) -> Floats:
-        """Each gain, or its lower or upper bound. A bound is infinite where the measurement cannot give one."""
-        bound = self.gain + side * self.margin
-        if side == UPPER:
-            # Leaving may gain any amount if staying is overvalued, or if some better relabelling was never priced.
-            unbounded = self._at_own_strategy(self.strained) | self.measurement.better_map
-            return np.where(unbounded, math.inf, bound)
-        if side == LOWER:
-            # A deviation that is overvalued may lose any amount.
-            return np.where(self.strained, -math.inf, bound)
-        return bound
+        """The same, but infinite where the interval cannot be trusted. The verdict rests on these."""
+        return self._highest_by_strategy(self.moves.bound(side))
 
     # The verdict.
-
-    @cached_property
-    def tolerance(self) -> Floats:
-        """The gain that each role would not trouble to take [role, 1]."""
-        return self.game.tolerances[self.group, None]
 
     @property
     def verdict(self) -> str:
         """`holds` if surely nobody gains beyond the tolerance, `fails` if somebody surely does, or `inconclusive`."""
-        possible_excess = self.bound(UPPER) - self.tolerance
-        if possible_excess[self.deviations].max() <= ROUNDING:
+        moves = self.moves
+        possible_excess = moves.bound(UPPER) - moves.tolerance
+        if possible_excess[moves.is_open].max() <= ROUNDING:
             return "holds"
-        sure_excess = self.bound(LOWER) - self.tolerance
-        if sure_excess[self.deviations].max() > ROUNDING:
+        sure_excess = moves.bound(LOWER) - moves.tolerance
+        if sure_excess[moves.is_open].max() > ROUNDING:
             return "fails"
         return "inconclusive"
 
     def excess(self, side: int = MEASURED, to: str | None = None) -> float:
-        """The gain beyond the tolerance of the best deviation, or of the one named. `side` picks a bound on it."""
-        moves = self.deviations
-        if to is not None:
-            moves = moves & np.equal(self.game.names, to)
-        excess = self.gain + side * self.margin - self.tolerance
-        return float(excess[moves].max())
+        """The gain beyond the tolerance of the best move, or of the one named. `side` picks a bound on it."""
+        moves = self.moves
+        counted = moves.is_open if to is None else moves.is_open & moves.named(to)
+        excess = moves.gain + side * moves.margin - moves.tolerance
+        return float(excess[counted].max())
 
     @property
     def best_gain(self) -> float:
-        return float(self.gain[self.deviations].max())
+        return float(self.moves.gain[self.moves.is_open].max())
 
     @property
     def best_response(self) -> str:
-        """The name of the deviation that gains most, or the profile's own name if none gains."""
-        gain_by_strategy = np.where(self.deviations, self.gain, -np.inf).max(axis=0)
-        if gain_by_strategy.max() > ROUNDING:
-            return self.game.names[int(gain_by_strategy.argmax())]
+        """The name of the move that gains most, which may be LEAVE, or the profile's own name if none gains."""
+        gain_by_move = np.where(self.moves.is_open, self.moves.gain, -np.inf).max(axis=0)
+        if gain_by_move.max() > ROUNDING:
+            return self.moves.names[int(gain_by_move.argmax())]
         return self.profile.name
 
     def gain_to(self, strategy: str) -> tuple[float, float, float]:
         """The gain with its lower and upper bounds, for the free role that this strategy tempts most."""
         column = self.game.names.index(strategy)
         is_free = self.game.free[self.group]
-        gain = self.gain[is_free, column]
-        margin = self.margin[is_free, column]
-        return float(gain.max()), float((gain - margin).max()), float((gain + margin).max())
+        gain, low, high = (self.gain_bound(side)[is_free, column].max() for side in (MEASURED, LOWER, UPPER))
+        return float(gain), float(low), float(high)
 
     @property
     def replications_needed(self) -> int | None:
@@ -205,8 +188,9 @@ class Check:
         noise_is_to_blame = self.excess(UPPER) > ROUNDING >= self.excess(LOWER)
         if self.verdict != "inconclusive" or not noise_is_to_blame:
             return None
-        excess = (self.gain - self.tolerance)[self.deviations]
-        growth = ratio(self.margin[self.deviations], np.maximum(np.abs(excess), ROUNDING)) ** 2
+        moves = self.moves
+        excess = (moves.gain - moves.tolerance)[moves.is_open]
+        growth = ratio(moves.margin[moves.is_open], np.maximum(np.abs(excess), ROUNDING)) ** 2
         # One clear gain shows that a profile fails, but every deviation must be cleared to show that it holds.
         gains = excess > 0
         growth_needed = growth[gains].min() if gains.any() else growth.max()
@@ -221,7 +205,7 @@ def fires_rarely(rate: Any) -> Any:
 
 
 def interval_warnings(checks: list[Check]) -> list[str]:
-    """A sentence for each reason to distrust these checks' intervals."""
+    """A sentence for each reason to distrust these checks' verdicts."""
     warnings = []
 
     fallback_rates = {check.profile.name: check.measurement.fallback_rate for check in checks}
@@ -241,4 +225,30 @@ def interval_warnings(checks: list[Check]) -> list[str]:
     unsettled = ", ".join(check.profile.name for check in checks if check.measurement.better_map)
     if unsettled:
         warnings.append(f"Under {unsettled}, no map was found to be its own best reply, so it is not shown to hold.")
+
+    restless = ", ".join(check.profile.name for check in checks if _wants_another_tactic(check))
+    if restless:
+        warnings.append(f"Under {restless}, no tactic was found to be its own best reply, so it is not shown to hold.")
+
+    at_a_loss = ", ".join(dict.fromkeys(check.profile.name for check in checks if _stays_at_a_loss(check)))
+    if at_a_loss:
+        warnings.append(
+            f"Under {at_a_loss}, some workers have a negative utility, and the verdict assumes that they stay. "
+            "Set workers.outside_option to 0 to let them leave."
+        )
     return warnings
+
+
+def _wants_another_tactic(check: Check) -> bool:
+    moves = check.moves
+    surely_gains = moves.gain - moves.margin > moves.tolerance + ROUNDING
+    return bool(surely_gains[moves.keeps_strategy].any()) and check.verdict != "fails"
+
+
+def _stays_at_a_loss(check: Check) -> bool:
+    """Whether a profile that may hold surely leaves a negative utility to free workers who cannot leave."""
+    groups = [check.game.groups[index] for index in check.group]
+    must_stay = [group.plays is None and group.outside_option is None for group in groups]
+    utility = check.utility_samples[:, np.arange(len(groups)), check.measurement.own]  # [replication, role]
+    highest_utility = utility.mean(axis=0) + check.critical * standard_error(utility)
+    return bool((highest_utility[must_stay] < -TIE).any()) and check.verdict != "fails"

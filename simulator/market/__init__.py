@@ -14,8 +14,8 @@ Look these up when you meet them.
 - `deviations.py` works out what each worker would have scored by every other strategy, and `rounds.py` turns that
   into utility.
 
-A first reading can skip `relabelling.py` (more than two classes), `risk.py` (workers who mind risk) and `oracle.py`
-(a principal who is told the error rates).
+A first reading can skip `relabelling.py` (more than two classes), `searching.py` (workers who search for their best
+tactic), `risk.py` (workers who mind risk) and `oracle.py` (a principal who is told the error rates).
 
 Array shapes use these letters: T tasks, L labels, K classes, W workers, G groups, S strategies and F folds.
 """

@@ -9,6 +9,7 @@ from simulator.market.dealt import DealtTasks
 from simulator.mechanism.assess import Assessment
 from simulator.mechanism.contract import Settlement
 from simulator.world.labels import Labels
+from simulator.world.strategies import Strategy
 from simulator.world.tasks import Tasks
 
 
@@ -17,6 +18,7 @@ class Batch:
     """What happened in one batch, in the order in which it happened."""
 
     dealt: DealtTasks
+    strategies: list[Strategy]  # [S], with any searched strategy standing for the tactics that were in use
     plays: Ints  # [W]: each worker's strategy
     relabelling: Ints  # [G, K]: the map by which each group reports under `relabelled`
     labels: Labels

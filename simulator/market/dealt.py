@@ -1,5 +1,6 @@
 """One batch of tasks, dealt to the workers but not yet labelled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import pairwise
@@ -14,6 +15,7 @@ from simulator.world.assignment import Assignment
 from simulator.world.desk import Desk, OwnTasks
 from simulator.world.labels import Gold, Labels
 from simulator.world.randomness import Purpose, stream
+from simulator.world.strategies import Strategy
 from simulator.world.tasks import Tasks
 
 
@@ -79,6 +81,11 @@ class DealtTasks:
         first_labels = [self.assignment.bounds[worker] for worker in first_workers.tolist()]
         return [slice(start, stop) for start, stop in pairwise(first_labels)]
 
+    def forget_work(self) -> None:
+        """Free the memory of what strategies have worked out on the desks."""
+        for desk in self.desks:
+            desk.forget()
+
     # What the principal sees
 
     def labelled(self, reports: Ints) -> Labels:
@@ -132,14 +139,13 @@ class DealtTasks:
         """How many labels each worker gives [W]."""
         return np.diff(self.assignment.bounds)
 
-    @cached_property
-    def efforts(self) -> Floats:
+    def efforts(self, strategies: Sequence[Strategy]) -> Floats:
         """The share of the cost of effort that each worker would pay per label by each strategy [W, S]."""
         workers = len(self.group)
-        efforts = np.empty((workers, len(self.game.strategies)))
+        efforts = np.empty((workers, len(strategies)))
         for group, desk in enumerate(self.desks):
             members = self.group == group
-            for column, strategy in enumerate(self.game.strategies.values()):
+            for column, strategy in enumerate(strategies):
                 effort = desk.work_by(strategy.work).effort
                 if isinstance(effort, np.ndarray):
                     mean_by_worker = ratio(totals(desk.worker, effort, workers), self.load)

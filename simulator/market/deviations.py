@@ -3,7 +3,7 @@
 A worker's references do not depend on their own reports, so one batch prices every deviation of every worker.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,56 +26,65 @@ class Deviations:
     """Each worker's score by each strategy [W, S], while the other workers keep to theirs."""
 
     mean: Floats  # with as much as possible of the worker's own luck in seeing averaged out
-    drawn: Floats | None  # with that luck left in; None unless some workers mind risk
+    drawn: Floats | None  # with that luck left in; None unless the game keeps its draws
+    efforts: Floats  # the share of the cost of effort that the strategy takes
 
 
-def price_deviations(batch: Batch, replay: Replay) -> Deviations:
+def price_deviations(batch: Batch, strategies: Sequence[Strategy], replay: Replay) -> Deviations:
+    """Price the batch's own strategies, and any others that follow them in this list."""
     game = batch.dealt.game
     scorer = batch.assessment.scorer
+    efforts = batch.dealt.efforts(strategies)
+    drawn: Floats | None
     if isinstance(scorer, LabelScorer):
-        deviations = _price_by_label(batch, scorer)
+        mean, drawn = _price_by_label(batch, strategies, scorer, efforts)
     elif game.mechanism.score.compares(game.world.classes, batch.labels.workers):
-        deviations = _price_one_at_a_time(batch, scorer, replay)
+        mean, drawn = _price_one_at_a_time(batch, strategies, scorer, replay)
     else:
-        drawn = game.contract.counted(_drawn_scores(batch))
-        deviations = Deviations(mean=drawn, drawn=drawn)
+        mean = drawn = game.contract.counted(_drawn_scores(batch, strategies))
 
     # A worker with too few scored labels gets what the contract says, whatever they report.
     has_few_labels = batch.settlement.few[:, None]
     settled_score = batch.earned[:, None]
-    mean = np.where(has_few_labels, settled_score, deviations.mean)
-    if deviations.drawn is None or not game.minds_risk:
-        return Deviations(mean, drawn=None)
-    return Deviations(mean, drawn=np.where(has_few_labels, settled_score, deviations.drawn))
+    mean = np.where(has_few_labels, settled_score, mean)
+    if drawn is None or not game.keeps_draws:
+        return Deviations(mean, None, efforts)
+    return Deviations(mean, np.where(has_few_labels, settled_score, drawn), efforts)
 
 
-def _price_by_label(batch: Batch, scorer: LabelScorer) -> Deviations:
+def _price_by_label(
+    batch: Batch, strategies: Sequence[Strategy], scorer: LabelScorer, efforts: Floats
+) -> tuple[Floats, Floats | None]:
     """Price a score that is a mean over labels. Its expected value is exact: the sum of chances times prices."""
     dealt = batch.dealt
     game = dealt.game
-    by_label = [
-        expected_prices(dealt, strategy, batch.relabelling, scorer.by_report) for strategy in game.strategies.values()
-    ]
+    by_label = [expected_prices(dealt, strategy, batch.relabelling, scorer.by_report) for strategy in strategies]
     expected = _sum_by_worker(dealt, np.array(by_label)) * scorer.weight[:, None]
-    if game.contract.is_linear and not game.minds_risk:
-        return Deviations(expected, drawn=None)
+    if game.contract.is_linear and not game.keeps_draws and game.searched is None:
+        return expected, None
 
-    # Clipping is not linear in the score, so what it adds has to be measured on reports that were really drawn.
-    unclipped = _drawn_scores(batch)
-    drawn = game.contract.counted(unclipped)
-    return Deviations(expected + (drawn - unclipped), drawn)
+    drawn = _drawn_scores(batch, strategies)
+    # A tactic acts on signals that were really drawn, so its score has their luck in it. Effort has the same luck,
+    # whose mean is 0, and taking that out leaves noise only where the two report differently.
+    effort = game.strategy_indices["effort"]
+    luck_of_effort = drawn[:, effort] - expected[:, effort]
+    is_searched = [strategy.is_searched for strategy in strategies]
+    expected -= is_searched * efforts * luck_of_effort[:, None]
+    return game.contract.mean_counted(expected, drawn), game.contract.counted(drawn)
 
 
-def _drawn_scores(batch: Batch) -> Floats:
+def _drawn_scores(batch: Batch, strategies: Sequence[Strategy]) -> Floats:
     """Return each worker's score [W, S] for the reports that each strategy would really have made in this batch."""
     scores = []
-    for strategy in batch.dealt.game.strategies.values():
+    for strategy in strategies:
         reports = reports_by(batch.dealt, strategy, batch.relabelling)
         scores.append(batch.assessment.scorer.scores(reports))
     return np.array(scores).T
 
 
-def _price_one_at_a_time(batch: Batch, scorer: WorkerScorer, replay: Replay) -> Deviations:
+def _price_one_at_a_time(
+    batch: Batch, strategies: Sequence[Strategy], scorer: WorkerScorer, replay: Replay
+) -> tuple[Floats, Floats]:
     """Price a score that compares workers, such as a ranking, under which they cannot all deviate at once.
 
     Each sampled worker deviates while the others' counts stay as they were. A deviator also moves the others'
@@ -90,9 +99,9 @@ def _price_one_at_a_time(batch: Batch, scorer: WorkerScorer, replay: Replay) -> 
         return float(game.contract.counted(scorer.scores_of(counts))[worker])
 
     roles = _members_of_roles(batch)
-    drawn = np.empty((batch.labels.workers, len(game.strategies)))
+    drawn = np.empty((batch.labels.workers, len(strategies)))
     correction = np.zeros_like(drawn)
-    for column, strategy in enumerate(game.strategies.values()):
+    for column, strategy in enumerate(strategies):
         reports = reports_by(batch.dealt, strategy, batch.relabelling)
         deviating_counts = scorer.counts(reports)
         for members in roles:
@@ -102,7 +111,7 @@ def _price_one_at_a_time(batch: Batch, scorer: WorkerScorer, replay: Replay) -> 
             if batch.plays[replayed] != column and not batch.settlement.few[replayed]:
                 changed_reports = np.where(batch.labels.worker == replayed, reports, batch.labels.value)
                 correction[members, column] = replay(changed_reports)[replayed] - scores[0]
-    return Deviations(drawn + correction, drawn)
+    return drawn + correction, drawn
 
 
 def _members_of_roles(batch: Batch) -> list[Ints]:

@@ -15,8 +15,10 @@ from simulator.mechanism.contract import Contract
 from simulator.registry import Part
 from simulator.world.setting import Group, World
 from simulator.world.strategies import Strategy
+from simulator.world.tactics import Following, Tactic
 
 Mix = Mapping[str, float]  # the share of workers who play each strategy, by the strategy's name
+Tactics = tuple[Tactic, ...]  # what the searched strategy stands for, in each group
 
 _LEAST_BONUS = 1e-12  # Dividing by a bonus below this could overflow.
 
@@ -54,6 +56,7 @@ class Game:
     dynamics: Dynamics
     precision: Precision
     seed: int
+    is_for_repricing: bool = False  # whether its scores will be put under other contracts later
 
     # Strategies
 
@@ -87,13 +90,28 @@ class Game:
     def offers_relabelling(self) -> bool:
         return "relabelled" in self.strategies
 
+    @cached_property
+    def searched(self) -> str | None:
+        """The name of the strategy whose tactics are searched for, if the game has one."""
+        return next((name for name, strategy in self.strategies.items() if strategy.is_searched), None)
+
+    def following(self, tactics: Tactics) -> Strategy:
+        """The searched strategy, standing for these tactics."""
+        assert self.searched is not None
+        by_name = {group.name: tactic for group, tactic in zip(self.groups, tactics, strict=True)}
+        return replace(self.strategies[self.searched], work=Following(by_name))
+
+    @property
+    def model_fee(self) -> float:
+        """What the model's answer to one task costs a worker."""
+        return self.world.shortcut.cost if self.world.shortcut else 0.0
+
     @property
     def other_costs(self) -> Floats:
         """What each strategy [S] costs per label besides effort, such as the price of a model's answer."""
-        model_cost = self.world.shortcut.cost if self.world.shortcut else 0.0
         costs = np.array([strategy.cost for strategy in self.strategies.values()])
         uses_model = [strategy.uses_model for strategy in self.strategies.values()]
-        return np.where(uses_model, costs + model_cost, costs)
+        return np.where(uses_model, costs + self.model_fee, costs)
 
     # Workers
 
@@ -119,6 +137,11 @@ class Game:
     @property
     def minds_risk(self) -> bool:
         return any(group.risk_aversion for group in self.groups)
+
+    @property
+    def keeps_draws(self) -> bool:
+        """Whether single workers' scores are needed with their luck left in, and not only the means."""
+        return self.minds_risk or self.is_for_repricing
 
     @property
     def learning_rate(self) -> float:
@@ -157,6 +180,10 @@ class Game:
         if not name and isinstance(play, str):
             name = play
         return Profile.of(counts, name)
+
+    def plays_searched(self, profile: Profile) -> bool:
+        """Whether anyone plays the searched strategy. What they do then depends on the bonus and on their cost."""
+        return self.searched is not None and self.strategy_indices[self.searched] in profile.roles.strategy
 
     # The game as a whole
 

@@ -4,6 +4,7 @@ In a *batch*, the principal deals fresh tasks, the workers label them, and the p
 *round*, a few batches show each worker what every strategy would earn them. Between rounds, some workers revise.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +13,11 @@ from mesa.model import Model
 
 from simulator.arrays import Floats, Ints
 from simulator.errors import require
-from simulator.market import relabelling
+from simulator.market import relabelling, searching
 from simulator.market.batch import Batch
 from simulator.market.dealt import DealtTasks
 from simulator.market.deviations import Deviations, price_deviations
-from simulator.market.game import Game, Mix
+from simulator.market.game import Game, Mix, Tactics
 from simulator.market.oracle import told_to_principal
 from simulator.market.principal import Principal
 from simulator.market.profile import Profile, whole_workers
@@ -24,8 +25,13 @@ from simulator.market.rounds import Round, Sample, mean_utility, summarise_round
 from simulator.market.worker import Worker
 from simulator.world.labels import Labels
 from simulator.world.randomness import Purpose, stream
+from simulator.world.strategies import Strategy
 
 __all__ = ["Market", "Round"]
+
+# A round searches for tactics on so many batches of its own. It is a judgement: a round's choice may be rougher than a
+# verdict's, since it is made again whenever the crowd changes.
+_SEARCHED_BATCHES = 6
 
 
 class Market(Model):
@@ -43,6 +49,9 @@ class Market(Model):
         self.history: list[Round] = []
         self.start_shares: Floats = np.zeros(len(game.strategies))  # [S]: the mix that the dynamics began from
         self.relabelling: Ints = relabelling.first_maps(game)  # [G, K]: the maps that `relabelled` reports by
+        self.tactics: Tactics | None = None  # what a searched strategy stands for; `follow` sets it
+        self._searched_strategy: Strategy | None = None
+        self._searched_for: tuple[Game, list[int]] | None = None  # the game and the plays that the tactics reply to
 
     # The dynamics
 
@@ -56,8 +65,10 @@ class Market(Model):
 
     def _play_round(self) -> None:
         """Play some fresh batches, and tell each worker what every strategy would have earned them."""
+        if self.game.searched:
+            self._search_tactics()
         samples = [self._play_sample(number) for number in range(self.game.dynamics.samples)]
-        utility = mean_utility(self.game, self.seated, samples)  # [W, S]
+        utility = mean_utility(self.game, self.seated, samples, self.tactics)  # [W, S]
         for worker, own_utility in zip(self.seated, utility, strict=True):
             worker.learn(own_utility)
         self.history.append(summarise_round(self.game, self.seated, samples, utility))
@@ -67,6 +78,17 @@ class Market(Model):
     def _play_sample(self, number: int) -> Sample:
         batch = self.batch(self.episode, len(self.history), number)
         return Sample.of(batch, self.price(batch))
+
+    def _search_tactics(self) -> None:
+        """Find the tactics that pay best against the crowd, unless nothing has changed since the last search."""
+        situation = (self.game, [worker.strategy_index for worker in self.seated])
+        if situation == self._searched_for:
+            return
+        self._searched_for = situation
+        first = self.game.dynamics.samples  # The batches that price the tactics have the numbers below this.
+        numbers = range(first, first + searching.batches_to_search(self.game, _SEARCHED_BATCHES))
+        options = searching.search([self.batch(self.episode, len(self.history), number) for number in numbers])
+        self.follow(options.best_paid(self.game))
 
     def _choose_revisers(self, rng: np.random.Generator) -> list[Worker]:
         free_workers = self._free_workers()
@@ -98,23 +120,24 @@ class Market(Model):
         if labels is None:
             labels = self.collect_labels(dealt)
         plays = np.array([worker.strategy_index for worker in self.seated])
+        strategies = self.strategies
         folds = dealt.folds(labels)
-        true_confusion = told_to_principal(dealt, plays, self.relabelling, folds)  # None, except in an experiment
+        true_confusion = told_to_principal(dealt, strategies, plays, self.relabelling, folds)  # usually None
         assessment = self.principal.assess(labels, folds, dealt.known, dealt.principals_luck, true_confusion)
         settlement = self.principal.settle(labels, assessment)
-        return Batch(dealt, plays, self.relabelling, labels, assessment, settlement)
+        return Batch(dealt, strategies, plays, self.relabelling, labels, assessment, settlement)
 
     def collect_labels(self, dealt: DealtTasks) -> Labels:
         reports = [worker.label(tasks) for worker, tasks in zip(self.seated, dealt.own_tasks, strict=True)]
         return dealt.labelled(np.concatenate(reports))
 
-    def price(self, batch: Batch) -> Deviations:
-        """Work out what each worker would have scored in this batch by each strategy."""
+    def price(self, batch: Batch, further: Sequence[Strategy] = ()) -> Deviations:
+        """Work out what each worker would have scored in this batch by each strategy, and by any further ones."""
 
         def replay(reports: Ints) -> Floats:
             return self.play(batch.dealt, replace(batch.labels, value=reports)).earned
 
-        return price_deviations(batch, replay)
+        return price_deviations(batch, [*batch.strategies, *further], replay)
 
     # Who is here, and what they play
 
@@ -137,6 +160,19 @@ class Market(Model):
         strategies = profile.roles.strategy.repeat(profile.roles.size).tolist()
         for worker, strategy in zip(self.seated, strategies, strict=True):
             worker.strategy = names[strategy]
+
+    def follow(self, tactics: Tactics) -> None:
+        """Let the searched strategy stand for these tactics."""
+        self.tactics = tactics
+        self._searched_strategy = self.game.following(tactics)
+
+    @property
+    def strategies(self) -> list[Strategy]:
+        """The game's strategies [S], with the searched one standing for the tactics that it follows."""
+        strategies = list(self.game.strategies.values())
+        if self.game.searched and self._searched_strategy:
+            strategies[self.game.strategy_indices[self.game.searched]] = self._searched_strategy
+        return strategies
 
     @property
     def seated(self) -> list[Worker]:

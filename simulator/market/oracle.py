@@ -3,17 +3,22 @@
 That experiment shows how much a mechanism loses by having to estimate them.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from simulator.arrays import Floats, Ints, row_totals, shares_of
 from simulator.market.dealt import DealtTasks
 from simulator.market.deviations import expected_prices
 from simulator.mechanism.folds import Folds, outside
+from simulator.world.strategies import Strategy
 
 _NO_LABELS = 1e-6  # A count of labels that is this small is only the rounding left by a subtraction.
 
 
-def told_to_principal(dealt: DealtTasks, plays: Ints, relabelling: Ints, folds: Folds) -> Floats | None:
+def told_to_principal(
+    dealt: DealtTasks, strategies: Sequence[Strategy], plays: Ints, relabelling: Ints, folds: Folds
+) -> Floats | None:
     """Return the true confusion [F, truth, report] of the workers outside each fold, or None without an oracle.
 
     It follows from their strategies and not from the reports that they happened to make. If those workers never met
@@ -22,7 +27,7 @@ def told_to_principal(dealt: DealtTasks, plays: Ints, relabelling: Ints, folds: 
     if dealt.game.mechanism.correction != "oracle":
         return None
     classes = dealt.game.world.classes
-    chances = _chances_of_reports(dealt, plays, relabelling)
+    chances = _chances_of_reports(dealt, strategies, plays, relabelling)
     fold_and_truth = folds.fold * classes + dealt.truth
     inside_folds = row_totals(fold_and_truth, chances, folds.count * classes).reshape(-1, classes, classes)
     counts = outside(inside_folds)
@@ -30,10 +35,9 @@ def told_to_principal(dealt: DealtTasks, plays: Ints, relabelling: Ints, folds: 
     return shares_of(np.where(was_met, np.maximum(counts, 0), 1))
 
 
-def _chances_of_reports(dealt: DealtTasks, plays: Ints, relabelling: Ints) -> Floats:
+def _chances_of_reports(dealt: DealtTasks, strategies: Sequence[Strategy], plays: Ints, relabelling: Ints) -> Floats:
     """Return the chance [L, K] that each label's worker reports each class."""
     classes = dealt.game.world.classes
-    strategies = list(dealt.game.strategies.values())
     chances = np.empty((len(dealt.truth), classes))
     for index in np.unique(plays):
         played = plays[dealt.assignment.worker] == index

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, likeliest, totals
+from simulator.arrays import Bools, Floats, Ints, likeliest, totals
 from simulator.market.batch import Batch
+from simulator.market.dealt import DealtTasks
 from simulator.market.game import Game
 from simulator.mechanism.scorer import LabelScorer, WorkerScorer
 from simulator.world.strategies import next_class
@@ -76,12 +77,7 @@ def _scores_of_candidates(batch: Batch, scorer: WorkerScorer) -> Floats:
     honest_counts = scorer.counts(seen)  # [unit, half, seen, reference]
     actual_counts = scorer.counts(batch.labels.value)
 
-    tries = np.ones(len(dealt.group), dtype=bool)
-    if game.mechanism.score.compares(game.world.classes, len(dealt.group)):
-        # Where workers are compared, a map that all of them used would gain nobody anything.
-        place_in_group = np.arange(len(dealt.group)) - np.searchsorted(dealt.group, dealt.group)
-        tries = place_in_group % _ONE_TRIES_IN == 0
-
+    tries = who_tries(dealt)
     scores = []
     for candidate in candidates(game):
         seen_to_reported = np.eye(len(candidate))[candidate]
@@ -89,6 +85,15 @@ def _scores_of_candidates(batch: Batch, scorer: WorkerScorer) -> Floats:
         counts = np.where(tries[scorer.owner, None, None, None], relabelled_counts, actual_counts)
         scores.append(totals(dealt.group, scorer.scores_of(counts) * tries, len(game.groups)))
     return np.array(scores).T
+
+
+def who_tries(dealt: DealtTasks) -> Bools:
+    """Choose the workers [W] who try out a deviation. Where workers are compared, it gains nothing if all do."""
+    workers = len(dealt.group)
+    if not dealt.game.mechanism.score.compares(dealt.game.world.classes, workers):
+        return np.ones(workers, dtype=bool)
+    place_in_group = np.arange(workers) - np.searchsorted(dealt.group, dealt.group)
+    return np.asarray(place_in_group % _ONE_TRIES_IN == 0)
 
 
 def best_maps(game: Game, scores_by_batch: Iterable[Floats]) -> Ints:

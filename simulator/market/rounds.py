@@ -11,7 +11,7 @@ from simulator.learning.rules import would_gain
 from simulator.market import relabelling
 from simulator.market.batch import Batch
 from simulator.market.deviations import Deviations
-from simulator.market.game import Game
+from simulator.market.game import Game, Tactics
 from simulator.market.risk import risk_premiums
 from simulator.market.worker import Worker
 
@@ -21,7 +21,6 @@ class Sample:
     """The little that a round keeps of one of its batches, so that only one batch is in memory at a time."""
 
     deviations: Deviations
-    efforts: Floats  # [W, S]: the share of the cost of effort that each strategy takes
     mean_load: float  # labels per worker
     pay: float  # what the principal paid per label
     machine_accuracy: float
@@ -34,7 +33,6 @@ class Sample:
         pay_by_worker = dealt.game.contract.pay(batch.earned)
         return cls(
             deviations=deviations,
-            efforts=dealt.efforts,
             mean_load=float(dealt.load.mean()),
             pay=float(np.average(pay_by_worker, weights=dealt.load)),
             machine_accuracy=batch.machine_accuracy,
@@ -60,15 +58,18 @@ class Round:
         return self.utility[np.arange(len(self.plays)), self.plays]
 
 
-def mean_utility(game: Game, workers: Sequence[Worker], samples: Sequence[Sample]) -> Floats:
+def mean_utility(game: Game, workers: Sequence[Worker], samples: Sequence[Sample], tactics: Tactics | None) -> Floats:
     """Return each worker's utility per label by each strategy [W, S], as a mean over the round's batches.
 
     utility = pay − share of effort × cost of effort − other costs − risk premium
     """
     pay = np.mean([game.contract.pay(sample.deviations.mean) for sample in samples], axis=0)
-    share_of_effort = np.mean([sample.efforts for sample in samples], axis=0)
+    share_of_effort = np.mean([sample.deviations.efforts for sample in samples], axis=0)
     cost_of_effort = np.array([worker.cost for worker in workers])
     costs = share_of_effort * cost_of_effort[:, None] + game.other_costs
+    if game.searched is not None and tactics is not None:
+        fees = [game.model_fee * tactics[worker.group_index].uses_model for worker in workers]
+        costs[:, game.strategy_indices[game.searched]] += fees
     utility: Floats = pay - costs
     if game.minds_risk:
         utility -= _risk_premium(game, workers, samples)

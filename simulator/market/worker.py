@@ -12,6 +12,7 @@ from simulator.learning.rules import WorkerView
 from simulator.market.game import Game
 from simulator.world.desk import OwnTasks
 from simulator.world.randomness import Purpose, stream
+from simulator.world.strategies import Strategy
 
 
 class Worker(Agent):
@@ -35,7 +36,7 @@ class Worker(Agent):
 
     def label(self, tasks: OwnTasks) -> Ints:
         """Apply this worker's strategy to their own tasks, and return the class reported for each."""
-        strategy = self.game.strategies[self.strategy]
+        strategy: Strategy = self.model.strategies[self.strategy_index]
         seen = strategy.perceive(tasks)
         return strategy.report(seen, self.model.relabelling[self.group_index])
 

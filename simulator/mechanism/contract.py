@@ -58,10 +58,23 @@ class Contract:
             return scores
         return np.asarray(np.clip(scores, self.threshold, self.cap))
 
+    def mean_counted(self, expected: Floats, drawn: Floats) -> Floats:
+        """Estimate the mean counted score without bias, from a score that was drawn and from its expected value.
+
+        A threshold or a cap makes pay depend on the spread of a score, so the drawn score is what counts. Where scores
+        are at most kept from falling below 0, the luck in the draw mostly passes through, and is best taken out.
+        """
+        if self.cap is None and not self.threshold:
+            return expected + (self.counted(drawn) - drawn)
+        return self.counted(drawn)
+
+    @property
+    def score_that_earns_base(self) -> float:
+        return self.threshold or 0.0
+
     def pay(self, counted_scores: Floats) -> Floats:
         """Return the pay per label. It is linear in the scores as they are counted, so it may be given their mean."""
-        score_that_earns_base = self.threshold or 0.0
-        return self.base + self.bonus * (counted_scores - score_that_earns_base)
+        return self.base + self.bonus * (counted_scores - self.score_that_earns_base)
 
     def settle(self, assessment: Assessment, scores: Floats) -> Settlement:
         """Apply the terms to the scores [W] that the assessment's scorer gave to the reports made."""
@@ -71,8 +84,9 @@ class Contract:
         typical = _typical_workers(few, assessment.scorable)
 
         if self.few_labels == "mean":
+            # Counting it again keeps a mean of scores that all lie at the threshold from rounding to just below it.
+            scores = np.where(few, self.counted(scores[typical].mean()), scores)
             # The floor is the crowd's too, or such a worker could be owed negative points.
-            scores = np.where(few, scores[typical].mean(), scores)
             lowest = np.where(few, lowest[typical].mean(), lowest)
         elif self.few_labels == "lowest":
             scores = np.where(few, lowest, scores)
@@ -80,8 +94,7 @@ class Contract:
             scores = np.where(few, self.counted(np.zeros_like(scores)), scores)
 
         threshold = lowest if self.threshold is None else np.full_like(lowest, self.threshold)
-        # A mean of scores that all lie at the threshold can round to just below it.
-        return Settlement(np.maximum(scores, threshold), lowest, threshold, few, typical)
+        return Settlement(scores, lowest, threshold, few, typical)
 
 
 def score_of_guessing(mechanism: Mechanism, classes: int) -> float | None:

@@ -29,7 +29,7 @@ from simulator.scenario.values import is_mix
 from simulator.world.assignment import Redundancy
 from simulator.world.setting import Group, World
 from simulator.world.shortcut import Shortcut
-from simulator.world.strategies import strategies_in
+from simulator.world.strategies import strategies_in, with_partial_effort
 from simulator.world.tasks import TaskSource
 
 _DEFAULT_CONTRACT = Contract()
@@ -40,6 +40,8 @@ def game_from(settings: Settings, source: TaskSource) -> Game:
     mechanism = mechanism_from(chosen, _believed_prior(chosen, source))
     shared_gold = chosen.gold if mechanism.reference.shares_gold else 0
     world = _world(settings, source, shared_gold)
+    if chosen.cap is not None:
+        world = with_partial_effort(world)
     groups = tuple(_group(group, world.classes) for group in settings.workers)
     equilibrium = settings.equilibrium
     return Game(

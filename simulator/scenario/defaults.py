@@ -49,7 +49,7 @@ def completed(settings: Settings, source: TaskSource, written: dict[str, Any]) -
 def with_default_profiles(settings: Settings, game: Game) -> Settings:
     """Unless the scenario lists its profiles, everyone plays each strategy in turn."""
     source = game.world.source
-    skipped = {"relabelled", "shirk_permuted"}
+    skipped = {"relabelled", "shirk_permuted", game.searched}
     if len(source.prior) > _MOST_CONSTANT_PROFILES:
         rarest_first = np.argsort(source.prior, kind="stable")
         neither_rarest_nor_commonest = rarest_first[1:-1]

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, pick, row_totals, shares_of
+from simulator.arrays import Floats, Ints, draw_classes, one_hot, pick, row_totals, shares_of
 from simulator.errors import require
 from simulator.learning.rules import RULES, LearningRule, WorkerView
 from simulator.mechanism.facts import Facts
@@ -180,8 +180,12 @@ def register_strategy(name: str, *, effort: float = 0.0, cost: float = 0.0) -> D
     """A decorator that offers a function to every worker as the strategy `name`.
 
     The function takes a `desk` and returns each label's report: a class, or chances [label, class]. A label costs
-    `effort` times the group's cost of effort, plus `cost`. The desk has `look(errors)`, `glance()`, `classes`,
-    `features`, `model_answer` and `worker`.
+    `effort` times the group's cost of effort, plus `cost`. The desk has `look(errors)`, `glance()`, `signal()`,
+    `classes`, `features`, `model_answer` and `worker`.
+
+    Nothing checks that `effort` is enough for the accuracy that `look(errors)` is asked for. The chances that `look`
+    returns also give the truth away, so a strategy that decides by what it saw must use `signal()`, the classes that
+    were really seen with effort.
     """
     STRATEGIES.check_name(name)
     part = f"strategy '{name}'"
@@ -191,9 +195,13 @@ def register_strategy(name: str, *, effort: float = 0.0, cost: float = 0.0) -> D
 
     def register(function: Function) -> Function:
         def work(desk: Desk) -> Work:
+            own_desk = replace(desk)
             with blamed_on(part):
-                chances = checked_weights(function(desk), len(desk.task), desk.classes, part)
+                chances = checked_weights(function(own_desk), len(desk.task), desk.classes, part)
             require(np.allclose(chances.sum(axis=1), 1), f"{part} gave chances that do not sum to 1 for some label.")
+            if own_desk.signal_was_read:
+                # The desk would draw from these chances with the luck that drew the signal, which would skew them.
+                chances = one_hot(draw_classes(chances, desk.luck), desk.classes)
             return Work(chances, effort)
 
         STRATEGIES[name] = Strategy(

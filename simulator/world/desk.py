@@ -1,15 +1,20 @@
 """What workers can see of their tasks, and what a strategy makes of that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Bools, Floats, Ints, draw_classes, even_errors, pick
+from simulator.errors import require
+from simulator.world.lines import OwnLines
 from simulator.world.setting import Group, World
-from simulator.world.tasks import Tasks
+from simulator.world.tasks import Tasks, standardise
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Desk:
     Arrays have an entry for each of the L labels that the group is to give, in order of worker. The workers of a group
     are alike, so they share a desk, and one NumPy call serves them all.
 
-    A user's own strategy may use `classes`, `look`, `glance`, `features`, `model_answer` and `worker`.
+    A user's own strategy may use `classes`, `look`, `glance`, `signal`, `features`, `model_answer` and `worker`.
     """
 
     world: World
@@ -48,8 +53,7 @@ class Desk:
     # blur the differences between strategies.
     noise: Floats
     draw_luck: Callable[[], Floats]
-    _work: dict[Method, Work] = field(default_factory=dict, init=False)
-    _seen: dict[Method, Ints] = field(default_factory=dict, init=False)
+    _worked_out: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     # What a strategy can use
 
@@ -58,7 +62,11 @@ class Desk:
         return self.world.classes
 
     def look(self, errors: ArrayLike | None = None) -> Floats:
-        """Return the chances [L, K] of seeing each class with effort, or at this error rate or confusion matrix."""
+        """Return the chances [L, K] of seeing each class with effort, or at this error rate or confusion matrix.
+
+        The strategy is trusted to declare the effort that such accuracy takes. It should return these chances or mix
+        them with others, and not decide anything by them, since they give the truth away. To decide, use `signal`.
+        """
         confusion = self.group.confusion if errors is None else np.asarray(errors, dtype=float)
         is_error_rate = confusion.ndim == 0
         if is_error_rate:
@@ -69,9 +77,19 @@ class Desk:
         """Return the chances [L, K] of seeing each class without effort."""
         return self.look(self.group.glance)
 
+    def signal(self) -> Ints:
+        """Return the class [L] that the worker really sees in each task, if they make the effort on it."""
+        return self.worked_out(_draw_signal).copy()
+
+    @cached_property
+    def glimpse(self) -> Ints:
+        """The class [L] that is really seen without effort. It has the luck of `signal`, so a task may use only one."""
+        return draw_classes(self.glance(), self.noise)
+
     @property
     def features(self) -> Floats:
         """The features [L, D] of each label's task."""
+        require(self.world.sees_features, "opponents.sees_features is false, so a strategy cannot read the features.")
         return self.tasks.features.take(self.task, axis=1).T
 
     @property
@@ -81,6 +99,15 @@ class Desk:
             return None
         return self.tasks.shortcut[self.task]
 
+    @property
+    def model_confidence(self) -> Floats:
+        """How sure the model is [L], on any scale. A model that does not say gets numbers that mean nothing."""
+        return self.luck if self.tasks.confidence is None else self.tasks.confidence[self.task]
+
+    @cached_property
+    def own_lines(self) -> OwnLines:
+        return OwnLines(standardise(self.tasks.features).T[self.task], self.worker)
+
     @cached_property
     def luck(self) -> Floats:
         """A uniform number [L] for a strategy's own random choices, independent of what is seen."""
@@ -88,26 +115,66 @@ class Desk:
 
     def lowest_share(self, values: Floats, share: float) -> Bools:
         """Mark [L] the `share` of each worker's labels that have the lowest values."""
-        first_label = np.searchsorted(self.worker, self.worker, "left")
-        load = np.searchsorted(self.worker, self.worker, "right") - first_label
+        return self._within_share(self._ranks(values), share)
+
+    def random_share(self, share: float) -> Bools:
+        """Mark [L] a random `share` of each worker's labels. A larger share includes a smaller one."""
+        return self._within_share(self._random_ranks, share)
+
+    def _ranks(self, values: Floats) -> Ints:
+        """Number each worker's labels from 0, in order of these values."""
         by_worker_then_value = np.lexsort((values, self.worker))
-        rank_within_worker = np.argsort(by_worker_then_value) - first_label
+        return np.argsort(by_worker_then_value) - self._first_label
+
+    def _within_share(self, ranks: Ints, share: float) -> Bools:
         # Adding a half rounds the share to the nearest whole number of labels.
-        return np.asarray(rank_within_worker + 0.5 < share * load)
+        return np.asarray(ranks + 0.5 < share * self._load)
+
+    @cached_property
+    def _random_ranks(self) -> Ints:
+        return self._ranks(self.luck)
+
+    @cached_property
+    def _first_label(self) -> Ints:
+        return np.searchsorted(self.worker, self.worker, "left")
+
+    @cached_property
+    def _load(self) -> Ints:
+        return np.searchsorted(self.worker, self.worker, "right") - self._first_label
 
     # Applying a strategy. The results are kept, since many workers and many profiles ask for the same ones.
 
     def work_by(self, method: Method) -> Work:
         """Work through the whole desk by this method."""
-        if method not in self._work:
-            self._work[method] = method(self)
-        return self._work[method]
+        return self.worked_out(method)
 
     def seen_by(self, method: Method) -> Ints:
         """Draw the class [L] that is seen in each task by this method."""
-        if method not in self._seen:
-            self._seen[method] = draw_classes(self.work_by(method).chances, self.noise)
-        return self._seen[method]
+        return self.worked_out(_draw_seen, method)
+
+    def worked_out(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+        """Return function(desk, *arguments), which is called only the first time."""
+        key = (function, *arguments)
+        if key not in self._worked_out:
+            self._worked_out[key] = function(self, *arguments)
+        result: Result = self._worked_out[key]
+        return result
+
+    @property
+    def signal_was_read(self) -> bool:
+        return (_draw_signal,) in self._worked_out
+
+    def forget(self) -> None:
+        """Free the memory of what has been worked out. Working it out again gives the same results."""
+        self._worked_out.clear()
+
+
+def _draw_signal(desk: Desk) -> Ints:
+    return draw_classes(desk.look(), desk.noise)
+
+
+def _draw_seen(desk: Desk, method: Method) -> Ints:
+    return draw_classes(desk.work_by(method).chances, desk.noise)
 
 
 @dataclass(slots=True)

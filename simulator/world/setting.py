@@ -53,6 +53,11 @@ class World:
     def has_truth(self) -> bool:
         return not isinstance(self.source, JointTasks)
 
+    @property
+    def features_are_usable(self) -> bool:
+        """Whether the tasks have features, and workers can see them."""
+        return self.sees_features and self.source.features > 0
+
     def draw(self, seed: int, *key: int) -> Tasks:
         """Draw the tasks of the batch that has this key."""
         tasks = self.source.draw(self.tasks, stream(seed, Purpose.TASKS, *key))

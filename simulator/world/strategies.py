@@ -6,19 +6,31 @@ what the worker reports for each class seen. To add a strategy, write the first 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, draw_classes, likeliest, one_hot
+from simulator.arrays import Bools, Floats, Ints, likeliest, one_hot
 from simulator.registry import Part, Registry
 from simulator.world.desk import Desk, Method, OwnTasks, Work
 from simulator.world.setting import Group, World
 from simulator.world.tasks import TWO_NAMES, standardise
 
-__all__ = ["CONSTANT", "STRATEGIES", "Strategy", "Work", "next_class", "strategies_in"]
+__all__ = [
+    "ADAPTIVE",
+    "CONSTANT",
+    "PARTIAL_EFFORT",
+    "STRATEGIES",
+    "Strategy",
+    "Work",
+    "next_class",
+    "strategies_in",
+    "with_partial_effort",
+]
 
 CONSTANT = "uninformative_"  # With a class's name after it, this names the strategy that always reports that class.
+ADAPTIVE = "adaptive"
+PARTIAL_EFFORT = "partial_effort"
 
 _ALL_EVEN = 1e-6  # Chances that are all this close together differ only by rounding.
 
@@ -37,6 +49,7 @@ class Strategy(Part):
     cost: float = 0.0  # per label, besides effort
     uses_model: bool = False  # whether it pays for the shortcut model's answers, in a world that has them
     is_mix: bool = False  # A mix of other strategies may be a profile or a start, but nobody deviates to it.
+    is_searched: bool = False  # It stands for whichever tactic a search has found to pay best (see tactics.py).
     offered: Condition = _always  # whether a game with this world and these groups has the strategy
     needs: str = ""  # that condition in words, for a user who asks for a strategy that is not offered
 
@@ -83,16 +96,15 @@ def _look_where(chosen: Bools, desk: Desk, otherwise: Floats) -> Work:
 
 def _check_unsure(desk: Desk) -> Work:
     """Look where the model is least sure, or at random tasks if it does not say how sure it is."""
-    confidence = desk.luck if desk.tasks.confidence is None else desk.tasks.confidence[desk.task]
-    unsure = desk.lowest_share(confidence, desk.world.opponents["check_unsure"])
+    unsure = desk.lowest_share(desk.model_confidence, desk.world.opponents["check_unsure"])
     return _look_where(unsure, desk, otherwise=_free_answer(desk).chances)
 
 
 def _self_trained(desk: Desk) -> Work:
     """Each worker looks at a random share of their tasks, fits a line to what they saw, and lets it answer the rest."""
     labels = len(desk.task)
-    studied = desk.lowest_share(desk.luck, desk.world.opponents["self_trained"])
-    seen = one_hot(draw_classes(desk.look(), desk.noise), desk.classes)
+    studied = desk.random_share(desk.world.opponents["self_trained"])
+    seen = one_hot(desk.signal(), desk.classes)
     features = standardise(desk.tasks.features).T[desk.task]
     inputs = np.column_stack([features, np.ones(labels)])
 
@@ -115,6 +127,11 @@ def _spot_gold(desk: Desk) -> Work:
     """Recognise each gold task with some chance, and look only at those."""
     recognised = desk.is_gold & (desk.luck < desk.world.opponents["spot_gold"])
     return _look_where(recognised, desk, otherwise=_free_answer(desk).chances)
+
+
+def _until_searched(desk: Desk) -> Work:
+    """A searched strategy that has no tactic yet makes the effort."""
+    return Work(one_hot(desk.signal(), desk.classes), effort=1.0)
 
 
 # Relabellings
@@ -187,6 +204,20 @@ STRATEGIES = Registry(
         "spot_gold": _opponent(
             "spot_gold", "looks only at tasks that it recognises as gold", _spot_gold, uses_model=True
         ),
+        ADAPTIVE: Strategy(
+            "looks at as many tasks as it pays to, and weighs its signals, the features and any model's answer",
+            _until_searched,
+            is_searched=True,
+            offered=lambda world, groups: ADAPTIVE in world.opponents,
+            needs="opponents.adaptive",
+        ),
+        PARTIAL_EFFORT: Strategy(
+            "looks at as many tasks as it pays to, and answers the rest without looking",
+            _until_searched,
+            is_searched=True,
+            offered=lambda world, groups: PARTIAL_EFFORT in world.opponents,
+            needs="mechanism.cap without opponents.adaptive",
+        ),
         "uninformative": Strategy("reports at random", _guess, is_mix=True),
     },
 )
@@ -200,6 +231,13 @@ def strategies_in(world: World, groups: Sequence[Group]) -> dict[str, Strategy]:
     first = {name: STRATEGIES[name] for name in ("effort", "shirk", "permuted")}
     offered = {name: strategy for name, strategy in STRATEGIES.items() if strategy.offered(world, groups)}
     return first | _constant_answers(world) | offered
+
+
+def with_partial_effort(world: World) -> World:
+    """Offer partial effort, which a cap on pay rewards. The strategy `adaptive` includes it already."""
+    if ADAPTIVE in world.opponents:
+        return world
+    return replace(world, opponents={**world.opponents, PARTIAL_EFFORT: True})
 
 
 def _constant_answers(world: World) -> dict[str, Strategy]:

@@ -148,7 +148,7 @@ def test_a_relabelling_that_ties_with_effort_does_not_hide_the_least_bonus():
     joint = [[0.3, 0.04, 0.04], [0.04, 0.135, 0.135], [0.04, 0.135, 0.135]]
     found = [effort_price(checked({"tasks.joint": joint, "seed": seed}, rounds=8)) for seed in range(6)]
     assert [prices.min_bonus for prices in found] == pytest.approx([0.1 / 0.2334] * 6, rel=0.08)
-    assert found[0]["leak_bits"] is None
+    assert found[0].leak_bits is None
 
 
 def test_there_is_no_limit_to_cost_where_another_map_beats_honesty():
