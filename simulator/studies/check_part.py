@@ -14,6 +14,7 @@ from simulator.learning.rules import LearningRule, WorkerView
 from simulator.market import open_market
 from simulator.market.batch import Batch
 from simulator.market.game import Game
+from simulator.market.searching import search
 from simulator.mechanism.references import REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.scenario.scenario import load
@@ -178,6 +179,8 @@ def _first_workers_prices(batch: Batch) -> Floats:
 
 def _check_strategy(name: str, classes: int) -> Iterator[Finding]:
     game = _small_game(classes)
+    if STRATEGIES[name].is_searched:
+        game = replace(game, strategies={**game.strategies, name: STRATEGIES[name]})
     if name not in game.strategies:
         return  # Some strategies are offered only with more classes.
     work = _work_on_first_batch(game, name)
@@ -190,8 +193,10 @@ def _check_strategy(name: str, classes: int) -> Iterator[Finding]:
 
 def _work_on_first_batch(game: Game, strategy: str) -> Work:
     with open_market(game) as market:
+        if game.searched:
+            market.follow(search([market.batch(1)]).best_paid(game))
         (desk,) = market.deal(0).desks
-    return STRATEGIES[strategy].work(desk)
+        return market.strategies[game.strategy_indices[strategy]].work(desk)
 
 
 # Learning rules
