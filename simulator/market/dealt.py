@@ -53,7 +53,10 @@ class DealtTasks:
         assignment = self.assignment
         looks_like = self.truth
         if self.tasks.looks is not None:
-            looks_like = self.tasks.looks[assignment.is_extra, assignment.task]
+            which_look = assignment.is_extra
+            if self.game.world.ambiguous:
+                which_look = stream(self.game.seed, Purpose.AMBIGUITY, *self.key).integers(2, size=len(which_look))
+            looks_like = self.tasks.looks[which_look, assignment.task]
         is_gold = assignment.task < _gold_count(self.game)
         noise = _uniform(self.game.seed, Purpose.NOISE, self.key, len(looks_like))
         # Few strategies need this second set of numbers, so it is drawn when one of them first asks.

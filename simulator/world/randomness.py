@@ -29,6 +29,7 @@ class Purpose(IntEnum):
     LUCK = 10  # a strategy's own random choices
     SIMILAR_MODEL = 11  # where the principal's model differs from the workers'
     COSTS = 12  # each worker's private cost of effort
+    AMBIGUITY = 20  # which of an ambiguous task's two looks a worker sees
 
 
 def stream(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:

@@ -41,6 +41,7 @@ class World:
     redundancy: Redundancy
     # [truth, looks]: the chance that a task looks like each class. It looks so to everyone, so workers err together.
     misleading: Floats | None = None
+    ambiguous: float = 0.0  # the share of tasks that draw two looks in that way. Each worker sees one of them at random
     shortcut: Shortcut | None = None
     opponents: Mapping[str, float] = field(default_factory=dict)  # further strategies on offer, each with its setting
     sees_features: bool = True  # whether workers can use the features that the machine learns from
@@ -66,8 +67,10 @@ class World:
             model_answers = with_random_errors(tasks.truth, self.shortcut.hidden_accuracy, self.classes, rng)
             tasks = replace(tasks, shortcut=model_answers)
         if self.misleading is not None:
-            noise = stream(seed, Purpose.MISLEADING, *key).random(self.tasks)
-            looks_like = draw_classes(pick(self.misleading, tasks.truth), noise)
-            # A task looks the same to its first worker and to its other workers.
-            tasks = replace(tasks, looks=np.array([looks_like, looks_like]))
+            chances = pick(self.misleading, tasks.truth)
+            rng = stream(seed, Purpose.MISLEADING, *key)
+            look = draw_classes(chances, rng.random(self.tasks))
+            other_look = draw_classes(chances, rng.random(self.tasks))
+            is_ambiguous = rng.random(self.tasks) < self.ambiguous
+            tasks = replace(tasks, looks=np.array([look, np.where(is_ambiguous, other_look, look)]))
         return tasks

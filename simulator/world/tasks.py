@@ -21,7 +21,8 @@ class Tasks:
     truth: Ints  # [T]
     shortcut: Ints  # [T]: the answer of a model that workers share; the truth where there is no such model
     confidence: Floats | None = None  # [T]: how sure that model is, on any scale
-    # [2, T]: the class that a task looks like to its first worker, and to its other workers. None means the truth.
+    # [2, T]: two classes that a task may look like; None means the truth. Where the tasks have a truth, each worker
+    # sees one at random. Otherwise a task's first worker sees the first, and its other workers see the second.
     looks: Ints | None = None
 
 
