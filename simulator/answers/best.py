@@ -8,8 +8,10 @@ import pandas as pd
 
 from simulator.answers.calibration import chance_right
 from simulator.answers.dawid_skene import Answers
-from simulator.arrays import Floats, Ints, one_hot, ratio, sorted_with_places
-from simulator.summaries.pay_answers import Calibration, Queue
+from simulator.answers.ratings import chance_of_next_rating, mean_rating, median_rating
+from simulator.answers.waves import labels_still_needed
+from simulator.arrays import Floats, Ints, one_hot, ratio, shares_of, sorted_with_places
+from simulator.summaries.pay_answers import Calibration, More, Queue
 from simulator.tables.crowd.reading import Crowd
 from simulator.tables.table import TEXT
 
@@ -60,21 +62,48 @@ class BestAnswers:
 
 
 def best_answers(crowd: Crowd, answers: Answers) -> BestAnswers:
-    return BestAnswers(crowd, answers.best, chance_right(answers, crowd.gold), answers.probability)
+    chance = chance_right(answers.best, answers.probability, crowd.gold)
+    return BestAnswers(crowd, answers.best, chance, answers.probability)
 
 
-def answers_table(best: BestAnswers) -> pd.DataFrame:
+def best_ratings(crowd: Crowd) -> BestAnswers:
+    """The best answers where the classes lie on a scale."""
+    median = median_rating(crowd.labels)
+    probability = chance_of_next_rating(crowd.labels)
+    return BestAnswers(crowd, median, chance_right(median, probability, crowd.gold), probability)
+
+
+def answers_table(best: BestAnswers, *, with_mean: bool, with_shares: bool) -> pd.DataFrame:
     """answers.csv, which has a row for each task."""
+    crowd = best.crowd
     gold = best.gold
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
-            "task": best.crowd.task_ids,
+            "task": crowd.task_ids,
             "label": best.named(best.label),
             "probability": best.probability,
             "gold": best.named(gold),
             "final": best.named(np.where(gold >= 0, gold, best.label)),
         }
     )
+    if with_mean:
+        table["mean"] = mean_rating(crowd.labels)
+    if with_shares:
+        names = [f"share_{name}" for name in crowd.classes.names]
+        table = table.join(pd.DataFrame(shares_of(crowd.labels.counts), columns=names))
+    return table
+
+
+def more_of(crowd: Crowd, lead: int, copies: int) -> tuple[pd.DataFrame, More]:
+    """more.csv and its summary. It has the tasks of the next wave. A gold task needs no more labels."""
+    labels = crowd.labels
+    needed = labels_still_needed(labels.counts, lead, copies)
+    needed[crowd.gold.task] = 0
+    tasks = np.flatnonzero(needed)
+    table = pd.DataFrame(
+        {"task": crowd.task_ids[tasks], "labels": labels.per_task[tasks].astype(int), "needed": needed[tasks]}
+    )
+    return table, More(tasks=len(tasks), labels=int(needed.sum()), lead=lead, copies=copies)
 
 
 def queue_of(best: BestAnswers) -> tuple[pd.DataFrame, Queue]:

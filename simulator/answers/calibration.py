@@ -9,8 +9,7 @@ The weights are drawn toward a slope of 1 and no offsets, so that a little gold 
 
 import numpy as np
 
-from simulator.answers.dawid_skene import Answers
-from simulator.arrays import Bools, Floats
+from simulator.arrays import Bools, Floats, Ints
 from simulator.world.labels import Gold
 
 _FOLDS = 10  # This is the customary number for cross-validation.
@@ -23,20 +22,23 @@ _MOST_STEPS = 50
 _SETTLED = 1e-8
 
 
-def chance_right(answers: Answers, gold: Gold) -> Floats:
-    """Each best answer's chance [T]. A gold task's comes from a fit without it, so that gold can judge the result."""
-    confidence = answers.probability.max(axis=1)
+def chance_right(answer: Ints, probability: Floats, gold: Gold) -> Floats:
+    """The chance [T] that each `answer` [T] is right, given a model's `probability` [T, K].
+
+    A gold task's chance comes from a fit without it, so that gold can also judge the result.
+    """
+    confidence = probability[np.arange(len(answer)), answer]
     if len(gold.task) == 0:
         return np.asarray(confidence)
 
-    classes = answers.probability.shape[1]
-    log_odds = np.log(confidence / np.maximum(1 - confidence, _LEAST_DOUBT))
-    answered = answers.best[gold.task]
+    classes = probability.shape[1]
+    log_odds = np.log(np.maximum(confidence, _LEAST_DOUBT) / np.maximum(1 - confidence, _LEAST_DOUBT))
+    answered = answer[gold.task]
     predictors = np.column_stack([log_odds[gold.task], np.ones(len(answered)), np.eye(classes)[answered]])
     right = answered == gold.truth
 
     slope, offset, *class_offsets = _regression(predictors, right)
-    calibrated = slope * log_odds + offset + np.array(class_offsets)[answers.best]
+    calibrated = slope * log_odds + offset + np.array(class_offsets)[answer]
 
     fold_of_gold = np.arange(len(right)) % _FOLDS
     for fold in np.unique(fold_of_gold):

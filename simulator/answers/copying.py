@@ -44,8 +44,11 @@ class _SideBySide:
     source_answer: Ints
 
 
-def find_copiers(labels: Labels, model_answer: Ints | None) -> Copying:
-    """`model_answer` [T] is −1 where it is not known."""
+def find_copiers(labels: Labels, model_answer: Ints | None, *, subjective: bool = False) -> Copying:
+    """`model_answer` [T] is −1 where it is not known.
+
+    In a `subjective` job, workers who share a view also seem to share mistakes, so nobody is said to copy a colleague.
+    """
     if model_answer is None:
         model_answer = np.full(labels.tasks, _NONE)
     habits = habits_of(labels)
@@ -68,7 +71,7 @@ def find_copiers(labels: Labels, model_answer: Ints | None) -> Copying:
             of_model |= _evidence_of_copying(labels, answers, is_witness) > _evidence_needed(with_model)
 
         is_suspect = near_colleague & ~of_model & ~of_worker
-        if is_suspect.any():
+        if is_suspect.any() and not subjective:
             answers = _beside_group(labels, is_suspect, np.where(of_model, _NONE, group))
             of_worker |= _evidence_of_copying(labels, answers, is_witness) > _evidence_needed(with_colleague)
     return Copying(of_model, of_worker & ~of_model)

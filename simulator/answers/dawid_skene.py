@@ -18,7 +18,7 @@ import numpy as np
 
 from simulator.answers.by_class import chances_from
 from simulator.answers.confusions import Confusions, UsedColumns
-from simulator.answers.opinion import MachineOpinion
+from simulator.answers.opinion import DiscountedOpinion, MachineOpinion, discounted
 from simulator.answers.reliability import estimate_confusions, know_or_guess, recounted
 from simulator.arrays import Bools, Floats, Ints, likeliest, totals
 from simulator.world.boundaries import offsets_for, winners
@@ -73,15 +73,22 @@ def infer(labels: Labels, machine: Machine | None = None) -> Answers:
         return Answers(from_labels.T, None, False, workers)
 
     probability = from_labels
-    machine_helps = False
+    useful_opinion = None
     for passes in _PASSES_AFTER_EACH_TRAINING:
         logits = machine(probability.T)
         opinion = MachineOpinion(logits, from_labels)
         if opinion.explained == 0:
             break
         probability, workers = model.settle(probability, opinion, passes)
-        machine_helps = True
-    return Answers(probability.T, logits, machine_helps, workers)
+        useful_opinion = opinion
+    if useful_opinion is None:
+        return Answers(from_labels.T, logits, False, workers)
+
+    final_opinion = discounted(useful_opinion, model.evidence(workers), probability, labels.per_task)
+    # Each task starts between its two answers, so that the workers are judged mainly by the one that is trusted.
+    probability = final_opinion.trust * probability + (1 - final_opinion.trust) * from_labels
+    probability, workers = model.settle(probability, final_opinion, passes=1)
+    return Answers(probability.T, logits, True, workers)
 
 
 class _Model:
@@ -103,8 +110,12 @@ class _Model:
         evidence = np.log(self.start) @ self.labels.counts.T
         return chances_from(evidence + np.log(self.label_shares)[:, None])
 
+    def evidence(self, workers: Confusions) -> Floats:
+        """The log likelihood [K, T] of each task's labels under each truth."""
+        return self.columns.sum_over_labels(np.log(workers.likelihoods()))
+
     def settle(
-        self, probability: Floats, opinion: MachineOpinion | None = None, passes: int = _MOST_PASSES
+        self, probability: Floats, opinion: MachineOpinion | DiscountedOpinion | None = None, passes: int = _MOST_PASSES
     ) -> tuple[Floats, Confusions]:
         """Run EM from these chances [K, T], and return the new chances with the workers' matrices."""
         explained = 0.0 if opinion is None else opinion.explained
@@ -122,12 +133,11 @@ class _Model:
                 workers = recounted(workers, probability, weight)
             class_shares = (probability @ weight + vote_weight * voted_shares) / (weight.sum() + vote_weight)
 
-            evidence = self.columns.sum_over_labels(np.log(workers.likelihoods()))
+            evidence = self.evidence(workers)
             if opinion is None:
                 evidence += np.log(class_shares)[:, None]
             else:
-                opinion.refit(probability, class_shares)
-                evidence += opinion.log_priors()
+                evidence += opinion.log_priors_for(probability, class_shares)
 
             previous = probability
             probability = chances_from(evidence)

@@ -8,6 +8,8 @@ import pytest
 from simulator.answers.confusions import UsedColumns
 from simulator.answers.dawid_skene import infer
 from simulator.answers.reliability import estimate_confusions
+from simulator.mechanism.learners import LEARNERS
+from simulator.mechanism.train import held_out
 from simulator.world.labels import Labels
 from tests.support import DATA, needs_data
 
@@ -98,6 +100,31 @@ def test_a_machine_is_trusted_as_far_as_it_deserves(classes, boast):
     right = np.mean(answers.best == truth)
     assert right > bayes_accuracy(labels, truth, confusion, logits) - 0.015 > vote_accuracy(labels, truth)
     assert answers.probability.max(axis=1).mean() == pytest.approx(right, abs=0.04)
+
+
+def test_a_machine_that_has_learned_the_workers_mistakes_does_not_repeat_them():
+    """A tenth or so of the tasks are positive, and some features lure workers into saying so."""
+    gains = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        features = rng.standard_normal((64, 384))
+        truth = (0.8 * features[0] + 0.6 * rng.standard_normal(384) > 1.175).astype(int)
+        task = np.repeat(np.arange(384), 10)
+        worker = rng.random((384, 20)).argsort(axis=1)[:, :10].ravel()
+        log_odds = rng.normal(-1.8, 0.7, 20)[worker] + 2.2 * truth[task] + 0.9 * features[1, task]
+        labels = Labels(task, worker, (rng.logistic(size=3840) < log_odds).astype(int), 384, 20)
+        learner = LEARNERS["logistic"]
+        machine = held_out(features, learner, learner.default_l2, rng)
+        assert infer(labels, machine).machine_helps
+        gains.append(accuracy(labels, truth, machine) - accuracy(labels, truth))
+    assert np.mean(gains) > -0.005
+
+
+def test_an_independent_machine_keeps_its_say_beside_many_labels():
+    confusion = knowing([0.3] * 12, 2)
+    labels, truth = crowd(confusion, tasks=4000, copies=10)
+    logits = noisy_logits(truth, 2, 1.5)
+    assert accuracy(labels, truth, lambda _: logits) > bayes_accuracy(labels, truth, confusion, logits) - 0.01
 
 
 def test_a_workers_odds_of_error_equal_those_from_listing_their_pairs_of_labels():

@@ -34,6 +34,12 @@ def test_answers_come_close_to_those_of_someone_who_knows_every_workers_rates():
     assert out.summary["calibration"]["brier"] == pytest.approx(((gold["probability"] - TRUTH[gold.index]) ** 2).mean())
 
 
+def test_final_is_the_gold_where_there_is_one_and_else_the_label():
+    answers = received(simulator.pay(**write(LABELS, gold=200), prior=PRIOR)).answers
+    assert answers["final"].tolist() == answers["gold"].fillna(answers["label"]).tolist()
+    assert (answers["final"] != answers["label"]).sum() > 5
+
+
 def test_features_improve_on_the_best_that_labels_alone_can_give():
     answers = paid(LABELS, {}, features=True).answers.set_index("task")
     assert ((answers["probability"] - TRUTH) ** 2).mean() < 0.9 * ((chance_by_the_true_rates() - TRUTH) ** 2).mean()

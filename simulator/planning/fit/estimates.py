@@ -46,7 +46,7 @@ def estimate_pilot(crowd: Crowd) -> PilotEstimates:
     answers = infer(crowd.labels, machine)
 
     gold = crowd.gold
-    chances = chance_right(answers, gold)
+    chances = chance_right(answers.best, answers.probability, gold)
     look_shares = shares_of(np.maximum(answers.probability.mean(axis=0), _LEAST_CLASS_SHARE))
     return PilotEstimates(
         accuracy=float(chances.mean()),
