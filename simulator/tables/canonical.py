@@ -12,12 +12,16 @@ from simulator.tables.ticks import ticked
 
 YES_WORDS = frozenset({"1", "true", "yes", "positive", "accept"})
 NO_WORDS = frozenset({"0", "-1", "false", "no", "negative", "reject"})
+# Three digits after a comma mark thousands. Other such numbers need no care, since they are not taken for whole ones.
+_ROUND_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})*,000")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+0+)?")
 
 
 def canonical(answer: str) -> str:
-    """The answer's canonical spelling, which is "1" for each of 1, +1, 1.0, 1,0 and ["1"]."""
+    """The answer's canonical spelling, which is "1" for each of 1, +1, 1.0, 1,0 and ["1"], but "1000" for 1,000."""
     answer = folded(_unwrapped(answer))
+    if _ROUND_THOUSANDS.fullmatch(answer):
+        answer = answer.replace(",", "")
     whole_number = _WHOLE_NUMBER.fullmatch(answer)
     return whole_number[1] if whole_number else answer
 

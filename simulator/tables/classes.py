@@ -149,6 +149,8 @@ def find_classes(
     spellings = commonest_spellings(table.frame[column])
     if is_yes_or_no(spellings):
         return _yes_and_no(spellings)
+    if spellings.keys() == {"left", "right"}:  # Every comparison of two things is answered so.
+        return Classes((spellings["right"], spellings["left"]), {"right": _NEGATIVE, "left": _POSITIVE})
     if list_answer := sure_list(spellings):
         table.require_none(
             is_among(table.frame[column], [list_answer]),

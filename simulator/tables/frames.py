@@ -1,13 +1,11 @@
 """A DataFrame to a Table, whose cells are the text that a CSV file of it would hold."""
 
-from collections import Counter
-
 import pandas as pd
 import pyarrow as pa
 
 from simulator.errors import require
 from simulator.tables.records import LARGEST_EXACT_WHOLE, as_cell
-from simulator.tables.table import TEXT, Table, text_column
+from simulator.tables.table import TEXT, Table, numbered_apart, text_column
 
 _NUMBER_KINDS = "biuf"  # These are NumPy's codes for booleans, signed and unsigned integers, and floats.
 
@@ -23,13 +21,12 @@ def from_frame(file: str, frame: pd.DataFrame, *, header: bool = True) -> Table:
         names = [_column_name(heading) for heading in frame.columns]
     else:
         names = [str(number) for number in range(1, len(frame.columns) + 1)]
-    repeated = [name for name, count in Counter(names).items() if count > 1]
-    require(not repeated, f"{file}: the columns {repeated[:3]} are repeated. Rename them.")
+    names, repeated = numbered_apart(names)
 
     row_numbers = pd.RangeIndex(1, len(frame) + 1)
     columns = {name: _as_text(frame.iloc[:, position]) for position, name in enumerate(names)}
     row_names = None if named_levels else pd.Series(_as_text(frame.index.to_series()), row_numbers)
-    return Table(file, pd.DataFrame(columns, index=row_numbers), row_names)
+    return Table(file, pd.DataFrame(columns, index=row_numbers), row_names, repeated)
 
 
 def _column_name(heading: object) -> str:

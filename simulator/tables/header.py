@@ -1,7 +1,5 @@
 """Finding the header in a grid of cells, where people may have put a title or notes above it."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,7 +7,7 @@ from numpy.typing import NDArray
 from simulator.arrays import Bools, Ints
 from simulator.errors import require
 from simulator.spelling import option
-from simulator.tables.table import Table, name_key
+from simulator.tables.table import Table, name_key, numbered_apart
 
 _TOP_ROWS = 60  # The header is sought in these, which leave room for a long preamble and some data below it.
 _LONGEST_NAME = 200  # A cell with more characters is prose, and comparing all of it would only take time.
@@ -77,17 +75,11 @@ def _below_header(file: str, grid: pd.DataFrame, position: int) -> Table:
     )
 
     names = header[is_named].tolist()
-    repeated = [name for name, count in Counter(names).items() if count > 1]
-    require(
-        not repeated,
-        f"{file}, row {header.name}: the columns {repeated[:3]} are repeated. Rename them, or pass "
-        f"{option('no_header', True)} if this row is data.",
-    )
-
-    frame = body.loc[:, is_named].set_axis(names, axis=1)
+    distinct_names, repeated = numbered_apart(names)
+    frame = body.loc[:, is_named].set_axis(distinct_names, axis=1)
     is_header = _repeats_header(frame, names)
     require(not is_header.all(), f"{file} {_NO_ROWS}")
-    return Table(file, frame, row_names).where(~is_header)
+    return Table(file, frame, row_names, repeated).where(~is_header)
 
 
 def _repeats_header(frame: pd.DataFrame, names: list[str]) -> Bools:

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, fields
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Union
 
-from simulator.errors import require, suggest
+from simulator.errors import InputError, require, suggest
 from simulator.spelling import option
 from simulator.tables.text import UNPACKERS, unpacked_name
 
@@ -23,11 +23,17 @@ if TYPE_CHECKING:
 File: TypeAlias = Union[str, PathLike[str], "DataFrame"]
 Files: TypeAlias = File | Sequence[File]
 Answers: TypeAlias = str | float | Iterable[str | float] | None  # one answer, or several
+Names: TypeAlias = str | int | Iterable[str | int] | None  # one name or pattern, or several
 
-_ROLES = ("task", "worker", "label")
 _TABLES = ("features", "texts", "gold", "model_answers")
 _TABLES_OR_COLUMNS = ("texts", "gold")
 _CHOICES = {"conflicts": ("error", "first", "last", "drop"), "missing_features": ("error", "drop", "mean")}
+
+
+class Condition(NamedTuple):
+    column: str
+    must_equal: bool
+    value: str
 
 
 def _option(placeholder: str, meaning: str, *, default: str | None = None, repeats: bool = False) -> Any:
@@ -46,14 +52,19 @@ class CrowdOptions:
     embed: str | None = _option("MODEL", "A sentence-transformers model to read the texts.")
     gold: File | None = _option("FILE|COLUMN", "Known answers.")
     model_answers: File | None = _option("FILE", "A model's answers: task, label and, if known, confidence.")
-    task: str | None = _option("COLUMN", "The column of task ids.")
-    worker: str | None = _option("COLUMN", "The column of worker ids.")
-    label: str | None = _option("COLUMN", "The column of answers, or a question's name.")
+    task: Names = _option("COLUMN", "The column of task ids, or each column that is part of one.", repeats=True)
+    worker: str | None = _option("COLUMN", "The column of worker ids, or a dotted path to them in JSON.")
+    label: str | None = _option("COLUMN", "The column of answers, a dotted path to them, or a question's name.")
+    where: Names = _option("COLUMN=VALUE", "Read only the rows with this value, or with != the others.", repeats=True)
+    ignore: Names = _option("COLUMN", "A column to leave out, where * stands for any text.", repeats=True)
+    exclude: Files | None = _option("FILE", "A list of workers who are neither paid nor used.", repeats=True)
     positive: Answers = _option("ANSWER", "A positive answer; all others count as negative.", repeats=True)
     skip: Answers = _option("VALUE", "An answer to drop unpaid.", repeats=True)
     wide: bool = _switch("There is a column for each worker, or for each task.")
+    rows: str | None = _option("worker|task", "What the rows of a wide table, or the outer keys of JSON, are.")
     no_header: bool = _switch("The labels have no header row; columns are 1, 2, 3 and so on.")
     worker_per_file: bool = _switch("Each file holds one worker's labels, and has their name.")
+    session_only: bool = _switch("Name Prodigy's workers by their session, without the dataset before it.")
     encoding: str | None = _option("NAME", "Needed unless files are UTF-8, UTF-16 or Windows-1252.")
     conflicts: str = _option(
         "RULE", "For a worker's two different answers: error, first, last or drop.", default="error"
@@ -61,18 +72,64 @@ class CrowdOptions:
     missing_features: str = _option("RULE", "For a task that lacks features: error, drop or mean.", default="error")
 
     def __post_init__(self) -> None:
-        for role in _ROLES:
+        for role in ("worker", "label"):
             column = getattr(self, role)
             if column is not None:
                 # A Python caller may name a column by its number.
                 object.__setattr__(self, role, str(column))
+        for name in ("task", "where", "ignore"):
+            object.__setattr__(self, name, tuple(dict.fromkeys(listed(getattr(self, name)))) or None)
         self._check_values()
         self._check_combinations()
+
+    @property
+    def task_columns(self) -> list[str]:
+        return listed(self.task)
+
+    @property
+    def named_columns(self) -> list[str]:
+        """Every column of the labels that an option gives a role."""
+        side_columns = [str(given) for given in (self.gold, self.texts) if is_column(given)]
+        return [name for name in (*self.task_columns, self.worker, self.label, *side_columns) if name]
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [_as_condition(text) for text in listed(self.where)]
+
+    @property
+    def is_wide(self) -> bool:
+        """Only a wide table has rows of one kind, so to say which is to say that it is wide."""
+        return self.wide or self.rows is not None
+
+    @property
+    def row_kind(self) -> Literal["task", "worker"] | None:
+        if self.rows is None:
+            return None
+        return "worker" if self.rows == "worker" else "task"
+
+    @property
+    def exclusion_lists(self) -> list[File]:
+        if self.exclude is None:
+            return []
+        return list(self.exclude) if isinstance(self.exclude, list | tuple) else [self.exclude]
+
+    @property
+    def side_tables(self) -> list[File]:
+        tables = [getattr(self, name) for name in _TABLES]
+        return [table for table in tables if table is not None] + self.exclusion_lists
 
     def _check_values(self) -> None:
         for name in _TABLES:
             given = getattr(self, name)
             require(given is None or is_path(given) or _is_frame(given), f"{name}: give a file's path or a DataFrame.")
+        for given in self.exclusion_lists:
+            require(is_path(given) or _is_frame(given), "exclude: give a file's path or a DataFrame.")
+        for text in listed(self.where):
+            _as_condition(text)
+        kinds = ("worker", "task")
+        require(
+            self.rows in (None, *kinds), f"{option('rows')}: '{self.rows}' is not known. {suggest(self.rows, kinds)}"
+        )
         for name, choices in _CHOICES.items():
             value = getattr(self, name)
             require(value in choices, f"{option(name)}: '{value}' is not known. {suggest(value, choices)}")
@@ -86,12 +143,19 @@ class CrowdOptions:
             f"{option('embed')} reads the tasks' texts. Name them with {option('texts')}.",
         )
         require(
-            not (self.worker_per_file and (self.wide or self.worker)),
+            not (self.worker_per_file and (self.is_wide or self.worker)),
             f"{option('worker_per_file')} takes each worker from a file's name, "
             f"so leave out {option('wide')} and {option('worker')}.",
         )
-        named_columns = {role: getattr(self, role) for role in _ROLES if getattr(self, role) is not None}
-        for (role, column), (other_role, other_column) in combinations(named_columns.items(), 2):
+        for kind, other_kind in (("task", "worker"), ("worker", "task")):
+            require(
+                not (self.rows == kind and getattr(self, other_kind)),
+                f"With {option('rows', kind)}, each {other_kind} is named by a column's heading. "
+                f"Leave out {option(other_kind)}.",
+            )
+        roles = [("task", column) for column in self.task_columns]
+        roles += [(role, column) for role, column in (("worker", self.worker), ("label", self.label)) if column]
+        for (role, column), (other_role, other_column) in combinations(roles, 2):
             require(
                 column.casefold() != other_column.casefold(),
                 f"'{column}' cannot be both the {role} and the {other_role}. "
@@ -100,8 +164,7 @@ class CrowdOptions:
 
     def rerunnable(self, labels: Files) -> bool:
         """Whether a command could read the same input, which it cannot where a DataFrame was given."""
-        side_tables = [getattr(self, name) for name in _TABLES]
-        return not any(map(_is_frame, [*sources_of(labels), *side_tables]))
+        return not any(map(_is_frame, [*sources_of(labels), *self.side_tables]))
 
     def for_rerun(self, labels: Files) -> tuple[list[str], dict[str, object]]:
         """The arguments and options of a command that reads the same input, from any folder."""
@@ -110,7 +173,9 @@ class CrowdOptions:
             value = getattr(self, declared.name)
             if value is None:
                 continue
-            if declared.metadata["repeats"]:
+            if declared.name == "exclude":
+                changed[declared.name] = [_from_any_folder(source) for source in self.exclusion_lists]
+            elif declared.metadata["repeats"]:
                 changed[declared.name] = listed(value)
             elif _names_a_file(declared.name, value):
                 changed[declared.name] = _from_any_folder(value)
@@ -119,10 +184,20 @@ class CrowdOptions:
         return [_from_any_folder(source) for source in sources_of(labels)], changed
 
 
+def _as_condition(text: str) -> Condition:
+    parts = re.fullmatch(r"(.+?)(!=|==?)(.*)", text, re.DOTALL)
+    if not parts or not parts[1].strip():
+        raise InputError(f"{option('where')}: '{text}' is no condition. Write COLUMN=VALUE or COLUMN!=VALUE.")
+    return Condition(parts[1].strip(), parts[2] != "!=", parts[3].strip())
+
+
 def result_name(labels: Files) -> str:
     """What to call the results: the first file's name without its extensions."""
     first = sources_of(labels)[0]
-    return unpacked_name(Path(first)).stem if is_path(first) else "labels"
+    if not is_path(first):
+        return "labels"
+    # A folder may be given as "." or "..", which are no names.
+    return unpacked_name(Path(os.path.abspath(first))).stem or "labels"
 
 
 def listed(answers: Answers) -> list[str]:

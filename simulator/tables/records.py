@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -13,21 +13,21 @@ from simulator import limits
 from simulator.errors import InputError, require
 from simulator.spelling import option
 from simulator.tables.table import TEXT, Table, cleaned
-from simulator.tables.text import read_text, unpacked_name
+from simulator.tables.text import JSON_SUFFIXES, read_text, unpacked_name
 
 Record = dict[str, Any]  # raw JSON
 Row = dict[str, str]  # from a column's name to its cell
 
 LARGEST_EXACT_WHOLE = 2**53  # Above this, a float cannot hold every whole number.
-_DEEPEST = 12  # Values nested deeper stay JSON. Exports nest less, and the recursion needs an end.
-_NAME_FIELDS = ("task", "from_name", "name", "question")  # In a list of answers, one of these names each question.
+DEEPEST = 12  # Values nested deeper stay JSON. Exports nest less, and the recursion needs an end.
+NAME_FIELDS = ("task", "from_name", "name", "question")  # In a list of answers, one of these names each question.
 # Records that share few fields would make a huge table of blanks. The spare cells let any small file through.
 _CELLS_PER_FIELD = 20
 _SPARE_CELLS = 1_000_000
 
 
 def is_json(path: Path) -> bool:
-    return unpacked_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson")
+    return unpacked_name(path).suffix.lower() in JSON_SUFFIXES
 
 
 def parse_json(text: str) -> Any:
@@ -99,9 +99,9 @@ def fields(value: Any, name: str = "", *, open_lists: bool = False, depth: int =
 
     A list stays in one cell, unless `open_lists` is set and the list holds only objects.
     """
-    if open_lists and _is_list_of_objects(value):
+    if open_lists and is_list_of_objects(value):
         value = _as_one_object(value)
-    if not isinstance(value, Mapping) or depth > _DEEPEST:
+    if not isinstance(value, Mapping) or depth > DEEPEST:
         return {name: as_cell(value)}
     row: Row = {}
     for key, inner_value in value.items():
@@ -110,13 +110,13 @@ def fields(value: Any, name: str = "", *, open_lists: bool = False, depth: int =
     return row
 
 
-def _is_list_of_objects(value: Any) -> bool:
+def is_list_of_objects(value: Any) -> TypeGuard[list[Record]]:
     return isinstance(value, list) and len(value) > 0 and all(isinstance(member, dict) for member in value)
 
 
 def _as_one_object(members: list[Record]) -> Record:
     """The members of a list under the names that they give themselves, or else under their numbers."""
-    for field in _NAME_FIELDS:
+    for field in NAME_FIELDS:
         if all(field in member and "value" in member for member in members):
             by_name = {as_cell(member[field]): member["value"] for member in members}
             if len(by_name) == len(members):

@@ -1,6 +1,7 @@
 """A table of text that can point at the row where something is wrong."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +31,7 @@ class Table:
     file: str
     frame: pd.DataFrame
     row_names: pd.Series | None = None  # from an unnamed first column, or from a DataFrame's index
+    repeated_names: tuple[str, ...] = ()  # Columns that shared one of these names have been numbered.
 
     @classmethod
     def stacked(cls, tables: Sequence["Table"]) -> "Table":
@@ -110,8 +112,26 @@ class Table:
             problem += f" (and in {more:,} more)"
         raise InputError(f"{self.place(first)}: {problem}. {fix}")
 
+    def require_distinct_names(self, fix: str) -> None:
+        if self.repeated_names:
+            raise InputError(f"{self.file}: the columns {list(self.repeated_names[:3])} are repeated. {fix}")
+
     def require_filled(self, column: str, fix: str) -> None:
         self.require_none(self.blank(column), f"'{column}' is blank", fix)
+
+
+def numbered_apart(names: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
+    """The names with a number after each that is repeated, as in "Fake? #1" and "Fake? #2"; and which those were."""
+    repeated = {name: 0 for name, count in Counter(names).items() if count > 1}
+    taken = set(names)
+    distinct = []
+    for name in names:
+        new_name = name
+        while name in repeated and new_name in taken:
+            repeated[name] += 1
+            new_name = f"{name} #{repeated[name]}"
+        distinct.append(new_name)
+    return distinct, tuple(repeated)
 
 
 def cleaned(cell: str) -> str:

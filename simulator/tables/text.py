@@ -5,15 +5,17 @@ import gzip
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from simulator import limits
 from simulator.errors import InputError, require, suggest
 from simulator.spelling import option
 
 _CHUNK_BYTES = 1 << 24  # A file is unpacked in pieces, so that one past the size limit is refused early.
 _DAMAGED_ARCHIVE = (EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -43,7 +45,7 @@ def read_text(path: Path, most_bytes: int, encoding: str | None = None) -> str:
     """The file's text. Unless `encoding` names another, it must be in UTF-8, UTF-16 or Windows-1252."""
     check_file(path, most_bytes)
     try:
-        data = _read_bytes(path, most_bytes)
+        data = b"".join(_chunks_within_limits(path, most_bytes))
         if encoding:
             return data.decode(encoding).removeprefix(_BYTE_ORDER_MARK)
     except (OSError, LookupError, UnicodeError, *_DAMAGED_ARCHIVE) as error:
@@ -77,26 +79,57 @@ def _hint_for_missing(path: Path) -> str:
     return "Check the path."
 
 
-def _read_bytes(path: Path, most_bytes: int) -> bytes:
-    unpack = UNPACKERS.get(path.suffix.lower())
-    if unpack is None:
-        return path.read_bytes()
-    chunks = []
+def _chunks_within_limits(path: Path, most_bytes: int) -> Iterator[bytes]:
+    """The file's unpacked bytes. It is measured in a first pass that keeps nothing, so a refusal takes no memory."""
     size = 0
-    with unpack(path) as file:
+    rows = _RowCount(unpacked_name(path).suffix.lower() in JSON_SUFFIXES)
+    for chunk in _chunks(path):
+        size += len(chunk)
+        require(size <= most_bytes, f"{path} unpacks to over the size limit. Use a smaller file.")
+        rows.add(chunk)
+        require(rows.count <= limits.TABLE_ROWS, f"{path} is over the limit of {limits.TABLE_ROWS:,} rows. Split it.")
+    return _chunks(path)
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    unpack = UNPACKERS.get(path.suffix.lower())
+    with unpack(path) if unpack else path.open("rb") as file:
         while chunk := file.read(_CHUNK_BYTES):
-            chunks.append(chunk)
-            size += len(chunk)
-            require(size <= most_bytes, f"{path} unpacks to over the size limit. Use a smaller file.")
-    return b"".join(chunks)
+            yield chunk
+
+
+class _RowCount:
+    """About how many rows a file has: its objects if it is JSON, and otherwise its line ends outside quotes."""
+
+    def __init__(self, is_json: bool) -> None:
+        self.count = 0
+        self._is_json = is_json
+        self._in_quotes = False
+
+    def add(self, chunk: bytes) -> None:
+        import numpy as np
+
+        characters = np.frombuffer(chunk, np.uint8)
+        if self._is_json:
+            self.count += int(np.count_nonzero(characters == ord("{")))
+            return
+        is_line_end = characters == ord("\n" if b"\n" in chunk else "\r")
+        if self._in_quotes or b'"' in chunk:
+            is_quoted = np.logical_xor.accumulate(characters == ord('"')) ^ self._in_quotes
+            self._in_quotes = bool(is_quoted[-1])
+            is_line_end &= ~is_quoted
+        self.count += int(np.count_nonzero(is_line_end))
 
 
 def _decoded(path: Path, data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # The library is given one character to judge by, so the first encoding that fits the bytes wins. When it judges
-    # more, it takes UTF-8 with unusual characters for Windows-1252.
-    best = from_bytes(data, steps=1, chunk_size=1, threshold=10.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # more, it takes UTF-8 with unusual characters for Windows-1252. Nor may it heed a charset that a cell mentions.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    best = from_bytes(
+        data, steps=1, chunk_size=1, threshold=10.0, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
     text = None if best is None else str(best)
     if text is None or "\0" in text:
         raise InputError(

@@ -36,7 +36,8 @@ def test_a_typo_or_an_abstention_is_warned_of_and_can_be_skipped(odd, doubt):
     files = {"l.csv": table("task,worker,label", [*ROWS, ("t01", "w6", odd)])}
     (warning,) = read(files).warnings
     assert doubt in warning
-    skipped = read(files, skip=warning.split('"')[-2])
+    assert warning.endswith(f"skip={odd!r}.")
+    skipped = read(files, skip=odd)
     assert (answers(skipped), skipped.dropped["skipped"], skipped.warnings) == (BASE, 1, [])
 
 

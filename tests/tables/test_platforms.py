@@ -177,7 +177,8 @@ def test_a_survey_is_read_without_what_stands_beside_its_answers():
 def test_a_survey_question_that_looks_like_a_task_is_warned_of():
     rows = [[worker, "yes", *(SAID.get((task, worker), "NA") for task in TASKS)] for worker in WORKERS]
     files = {"q.csv": table("who,fluent," + ",".join(TASKS), rows)}
-    assert read(files, wide=True, worker="who").warnings[0].endswith("pass label='t'.")
+    assert read(files, wide=True, worker="who").warnings[0].endswith("pass ignore=['fluent'].")
+    assert answers(read(files, wide=True, worker="who", ignore="fluent")) == BASE
     assert answers(read(files, wide=True, worker="who", label="t")) == BASE
 
 
@@ -213,8 +214,9 @@ def test_answers_nested_in_each_task(entry, options):
 
 def test_a_wide_table_that_could_lie_either_way_is_refused():
     files = {"w.csv": table("name," + ",".join(TASKS), [[w, *(SAID.get((t, w), "") for t in TASKS)] for w in WORKERS])}
-    with pytest.raises(InputError, match="worker='name' if they are workers"):
+    with pytest.raises(InputError, match="rows='worker' if 'w1', 'w2', 'w3' are workers"):
         read(files, wide=True)
+    assert answers(read(files, rows="worker")) == BASE
     assert answers(read(files, wide=True, worker="name")) == BASE
 
 

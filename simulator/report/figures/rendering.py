@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,8 @@ _SAVING: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
+# An SVG repeats each text in a comment, and XML forbids these characters, which users' ids may hold. This is UTF-8.
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def render(drawing: Drawing, formats: Iterable[str], style: str | None) -> dict[
             # The layout engine does not see a triangle's corner labels.
             crop = "tight" if drawing.projection else None
             figure.savefig(image, format=format, bbox_inches=crop, **_SAVING[format])
-            images[format] = image.getvalue()
+            images[format] = _NOT_IN_XML.sub(b"?", image.getvalue()) if format == "svg" else image.getvalue()
         return images
 
 

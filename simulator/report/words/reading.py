@@ -15,7 +15,7 @@ _WHY_DROPPED = {
     "conflicting": "that contradicted the same worker's answer",
     "without_features": "on tasks that lack features",
     "excluded": "by workers whom you excluded",
-    "filtered": "in rows that did not meet your conditions",
+    "filtered": "that did not meet your conditions",
 }
 
 
@@ -53,7 +53,10 @@ def _file_sentences(files: list[FileSummary]) -> list[str]:
 def _dropped_sentence(dropped: dict[str, int]) -> str:
     if not dropped:
         return "No answer was dropped."
-    parts = [f"{counted(count, 'answer')} {_WHY_DROPPED[reason]}" for reason, count in dropped.items()]
+    parts = []
+    for reason, count in dropped.items():
+        unit = "row" if reason == "filtered" else "answer"
+        parts.append(f"{counted(count, unit)} {_WHY_DROPPED[reason]}")
     return f"Dropped and not paid: {'; '.join(parts)}."
 
 

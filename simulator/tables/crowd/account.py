@@ -7,6 +7,10 @@ Kind = Literal["task", "worker"]
 ROW_NUMBERS = "the rows' numbers"
 
 
+def other_kind(kind: Kind) -> Kind:
+    return "worker" if kind == "task" else "task"
+
+
 @dataclass(frozen=True)
 class FileAccount:
     """Each origin says where ids or answers came from: columns, such as "'HITId'", or words, such as `ROW_NUMBERS`."""

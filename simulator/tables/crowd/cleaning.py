@@ -10,10 +10,13 @@ from simulator.errors import require
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, is_among
 from simulator.tables.classes import Classes
+from simulator.tables.crowd.columns import unprefixed
+from simulator.tables.crowd.excluded import unmatched_id_warnings
 from simulator.tables.crowd.export import Export
 from simulator.tables.crowd.repeats import find_repeats
+from simulator.tables.crowd.task_doubts import mismatch_of_ids_and_texts, resolving_columns
 from simulator.tables.options import CrowdOptions, is_path
-from simulator.tables.table import Table
+from simulator.tables.table import Table, some
 from simulator.world.labels import Labels
 
 
@@ -27,7 +30,8 @@ class KeptAnswers:
     worker_ids: pd.Index
     row_of_label: Ints  # Labels are sorted by task and then worker, and this gives each one's row in the table.
 
-    def __init__(self, exports: list[Export]) -> None:
+    def __init__(self, exports: list[Export], filtered_count: int) -> None:
+        self._described = [export.described for export in exports if export.described]
         self.table = Table.stacked([export.answers for export in exports])
         self._turned_down = {"rejected": Table.stacked([export.rejected for export in exports])}
         self.dropped = {
@@ -36,8 +40,10 @@ class KeptAnswers:
             "skipped": sum(export.skipped_count for export in exports),
             "repeated": 0,
         }
-        self.notes = [note for export in exports for note in export.notes]
-        self.warnings = [warning for export in exports for warning in export.warnings]
+        if filtered_count:
+            self.dropped["filtered"] = filtered_count
+        self.notes = list(dict.fromkeys(note for export in exports for note in export.notes))
+        self.warnings = _once_each(exports)
         truth_count = sum(len(export.marked_as_truth.frame) for export in exports)
         if truth_count:
             self.notes.append(f"{truth_count:,} answers are marked as the truth, so they are gold and are not paid.")
@@ -61,6 +67,15 @@ class KeptAnswers:
             )
             self._drop(is_rejected, "repeated")  # The rows that reject them have been counted as rejected.
 
+    def drop_workers(self, excluded: set[str]) -> None:
+        if not excluded:
+            return
+        self.warnings += unmatched_id_warnings(excluded, self.table.frame["worker"])
+        is_excluded = self.table.frame["worker"].isin(excluded).to_numpy()
+        require(not is_excluded.all(), f"{option('exclude')} lists every worker. List only those to leave out.")
+        self._turned_down["excluded"] = self.table.where(is_excluded)
+        self._drop(is_excluded, "excluded")
+
     def drop_unanswered(self, skip: list[str]) -> None:
         """Drop blank answers, and those that the user asked to skip."""
         self._drop(self.table.blank("label"), "blank")
@@ -78,11 +93,18 @@ class KeptAnswers:
         """Leave at most one answer for each task and worker. `conflicts` is the rule for answers that differ."""
         if np.diff(self._sorted_pairs).all():
             return
-        repeats = find_repeats(self.table, self._pair_of_row(), conflicts)
+        repeats = find_repeats(self.table, self._pair_of_row(), conflicts, self._task_advice)
         self.warnings += repeats.warnings
         self._drop(repeats.says_the_same, "repeated")
         self._drop(repeats.loses_conflict[~repeats.says_the_same], "conflicting")
         self._renumber()
+
+    def check_tasks_across_files(self, has_gold: bool) -> None:
+        """Ids that do not match from file to file are refused if they leave nothing to compare an answer with."""
+        if mismatch := mismatch_of_ids_and_texts(self._described):
+            some_task_is_shared = len(self.table.frame) > len(self.task_ids)
+            require(some_task_is_shared or has_gold, mismatch)
+            self.warnings.append(mismatch)
 
     def settle_missing_features(self, features: Floats, options: CrowdOptions) -> Floats:
         """The features [feature, task] without gaps. A task that lacks some is refused, dropped or filled in."""
@@ -119,6 +141,12 @@ class KeptAnswers:
     def cells_by_label(self, column: str) -> NDArray[np.object_]:
         return np.asarray(self.table.frame[column].to_numpy(object)[self.row_of_label])
 
+    def _task_advice(self) -> str | None:
+        if mismatch := mismatch_of_ids_and_texts(self._described):
+            return mismatch
+        columns = [unprefixed(column) for column in resolving_columns(self._described)]
+        return f"These columns together tell the rows apart: pass {option('task', columns)}." if columns else None
+
     def _refuse_for_lacking_features(self, faulty_rows: Bools, options: CrowdOptions) -> None:
         source = options.texts if options.features is None else options.features
         source_name = source if is_path(source) else "the DataFrame"
@@ -147,6 +175,18 @@ class KeptAnswers:
     def _pair_of_row(self) -> Ints:
         """One number for each row's task and worker together, which sorts by task and then by worker."""
         return self._task_of_row * len(self.worker_ids) + self._worker_of_row
+
+
+def _once_each(exports: list[Export]) -> list[str]:
+    """The exports' warnings, with one for all the files that a warning is true of, since a folder may hold many."""
+    files_by_warning: dict[str, list[str]] = {}
+    for export in exports:
+        for warning in export.warnings:
+            start = f"{export.account.file}: "
+            files = files_by_warning.setdefault(warning.removeprefix(start), [])
+            if warning.startswith(start):
+                files.append(export.account.file)
+    return [f"{some(files, 3)}: {warning}" if files else warning for warning, files in files_by_warning.items()]
 
 
 def _is_in(answers: Table, others: Table) -> Bools:

@@ -1,86 +1,247 @@
-"""Labels in JSON, which may nest a task's answers inside the task."""
+"""Labels in JSON, or in a table whose cells hold JSON, brought into a flat table."""
 
+import ast
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from simulator.errors import require
+from simulator.errors import InputError
 from simulator.spelling import option
-from simulator.tables.crowd.account import FileAccount
-from simulator.tables.crowd.wide import Unfolded, is_beside_answers
-from simulator.tables.options import CrowdOptions
-from simulator.tables.platforms import WORKER_NAMES
-from simulator.tables.platforms.label_studio import from_label_studio, is_label_studio
-from simulator.tables.platforms.parallel_lists import LABEL_LISTS, ParallelLists
-from simulator.tables.records import Record, Row, as_cell, fields, from_rows, records_of
-from simulator.tables.table import Table, name_key
+from simulator.tables.crowd.account import ROW_NUMBERS
+from simulator.tables.crowd.files import task_of_each_file
+from simulator.tables.crowd.json_cells import merge_wrapped_answers
+from simulator.tables.crowd.nested import Answer, Route, answers_along, find_routes, holds_label, rows_of
+from simulator.tables.crowd.paths import every_value
+from simulator.tables.options import CrowdOptions, File, is_path
+from simulator.tables.platforms import TASK_NAMES, WORKER_NAMES
+from simulator.tables.platforms.argilla import Argilla, argilla_rows, is_argilla, names_users
+from simulator.tables.platforms.label_studio import LabelStudio, from_label_studio, is_label_studio, unpayable_controls
+from simulator.tables.platforms.plain import Platform
+from simulator.tables.records import (
+    Record,
+    Row,
+    fields,
+    from_rows,
+    is_json,
+    is_list_of_objects,
+    parse_json,
+    read_json,
+    records_of,
+)
+from simulator.tables.table import Table, name_key, quoted, some
+from simulator.tables.ticks import ticked
+
+_SAMPLE = 50  # So many rows or answers show a file's shape, and a file may have millions.
+_MOST_PATHS_SHOWN = 20
 
 
-def read_document(file: str, document: Any, options: CrowdOptions) -> Table | Unfolded:
-    """Flatten a JSON document in the first way that fits it."""
+@dataclass(frozen=True)
+class Flattened:
+    """A table of labels, with what was learnt in flattening it that its columns do not show."""
+
+    table: Table
+    platform: Platform | None = None  # None where the columns are to decide
+    task_origin: str | None = None  # where the column called task came from, if it was made
+    unpaid_questions: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def flatten_document(file: str, document: Any, options: CrowdOptions) -> Flattened:
     if is_label_studio(document):
-        return from_label_studio(file, document)
-    records = records_of(file, document)
-
-    if answers_field := _field_listing_answers(records, options):
-        return from_rows(file, [row for record in records for row in _row_per_answer(record, answers_field)])
-    if options.wide and isinstance(document, dict) and records and not _has_parallel_lists(file, records[0]):
-        return _keyed_by_task(file, document, options.label)
-    return from_rows(file, [fields(record) for record in records])
-
-
-def _field_listing_answers(records: list[Record], options: CrowdOptions) -> str | None:
-    """The first field that lists objects which name a worker, as in {"votes": [{"worker": "w1", "label": "yes"}]}."""
-    worker_keys = {name_key(name) for name in (*WORKER_NAMES, options.worker or "worker")}
-    for record in records:
-        for name, value in record.items():
-            lists_objects = isinstance(value, list) and len(value) > 0 and isinstance(value[0], dict)
-            if lists_objects and not worker_keys.isdisjoint(map(name_key, value[0])):
-                return name
-    return None
+        table = from_label_studio(file, document)
+        return Flattened(table, LabelStudio(), unpaid_questions=unpayable_controls(document))
+    if _is_one_record(document):
+        wraps_argilla = len(document) == 1 and is_argilla(records_of(file, document))
+        if not wraps_argilla and find_routes([document], options) != [()]:
+            return _from_records(file, [document], options)
+    return _from_records(file, records_of(file, document), options)
 
 
-def _row_per_answer(record: Record, answers_field: str) -> list[Row]:
-    """A row for each answer that the record lists, with the record's other fields beside it."""
-    task_fields = fields({name: value for name, value in record.items() if name != answers_field})
-    if "id" in task_fields:
-        # An answer may have an id of its own, which would hide the task's.
-        task_fields = {"task": task_fields["id"]} | task_fields
-    answers = record.get(answers_field)
-    if not isinstance(answers, list):
-        return []
-    return [task_fields | fields(answer) for answer in answers]
+def _is_one_record(document: Any) -> bool:
+    """Whether an object holds a list of records among other things, and is not keyed by task."""
+    if not isinstance(document, dict):
+        return False
+    values = [value for value in document.values() if value is not None]
+    all_are_lists = len(values) > 1 and all(isinstance(value, list) for value in values)
+    return any(map(is_list_of_objects, values)) and not all_are_lists
 
 
-def _has_parallel_lists(file: str, record: Record) -> bool:
-    return ParallelLists().wrote(from_rows(file, [fields(record)]))
+def flatten_file_per_task(sources: list[File], options: CrowdOptions) -> Flattened | None:
+    """All the files as one table, if each is a JSON object that lists the answers to one task."""
+    if len(sources) < 2 or options.worker_per_file or not all(is_path(one) and is_json(Path(one)) for one in sources):
+        return None
+    paths = [Path(source) for source in sources]
+    documents: list[Record] = []
+    for path in paths:
+        document = read_json(path, options.encoding)
+        if not isinstance(document, dict) or (not documents and not _is_about_one_task(document, options)):
+            return None
+        documents.append(document)
+
+    name = f"{paths[0]} and the {len(paths) - 1:,} other files"
+    if is_label_studio(documents):
+        return flatten_document(name, documents, options)
+    if "id" in documents[0] or options.task:
+        return _from_records(name, documents, options)
+    tasks, origin = task_of_each_file(paths)
+    records = [{"task": task} | document for task, document in zip(tasks, documents, strict=True)]
+    return _from_records(name, records, options, task_origin=None if "task" in documents[0] else origin)
 
 
-def _keyed_by_task(file: str, document: dict[str, Any], label: str | None) -> Unfolded:
-    """Unfold an object that is keyed by task and then by worker. Where an answer is an object, `label` is its field."""
+def _is_about_one_task(document: Record, options: CrowdOptions) -> bool:
+    """Whether its answers name no task of their own, and each comes from another worker."""
+    if is_label_studio([document]):
+        return True
+    if not _is_one_record(document):
+        return False
+    route = find_routes([document], options)[0]
+    if len(route) != 1:
+        return False
+    answers = answers_along([document], route)
+    own_fields = {name_key(name) for _, part in answers[0].parts[1:] for name in fields(part)}
+    if not own_fields.isdisjoint(map(name_key, [*TASK_NAMES, *options.task_columns])):
+        return False
+    table = from_rows("", rows_of("", answers, options))
+    worker_column = table.find(options.worker) if options.worker else table.find(*WORKER_NAMES)
+    return bool(worker_column and table.frame[worker_column].is_unique)
+
+
+def flatten_cells(table: Table, options: CrowdOptions) -> Flattened:
+    """Parquet holds nested records as JSON does, and CSV holds them as text. They may hide the worker."""
+    has_argilla_lists = bool(table.matching(r".*\.responses\.users"))
+    shows_worker = table.find(options.worker) if options.worker else table.find(*WORKER_NAMES)
+    if not has_argilla_lists:
+        sample = table.frame.head(_SAMPLE)
+        has_objects = any(cells.str.match(r"\[?\s*\{").any() for _, cells in sample.items())
+        if shows_worker or options.is_wide or options.worker_per_file or not has_objects:
+            return Flattened(table)
+    records = [{name: _parsed(cell) for name, cell in row.items()} for row in table.frame.to_dict("records")]
+    if is_argilla(records) or find_routes(records, options) != [()]:
+        return _from_records(table.file, records, options)
+    return Flattened(table)
+
+
+def _parsed(cell: str) -> Any:
+    """The list or object in a cell, whether JSON, Python or NumPy wrote it. Any other cell stays as it is."""
+    if not cell.startswith(("[", "{")):
+        return cell
+    with suppress(ValueError, RecursionError):
+        return parse_json(cell)
+    # NumPy puts no commas between texts, and Python would read them all as one.
+    if "," in cell or "{" in cell:
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            return ast.literal_eval(cell)
+    options = ticked(cell)
+    return options if "'" in cell or len(options) != 1 else options[0].split()
+
+
+def _from_records(
+    file: str, records: Sequence[Record], options: CrowdOptions, task_origin: str | None = None
+) -> Flattened:
+    if is_argilla(records) and _names_argillas_users(options):
+        return _from_argilla(file, records)
+    routes, other_lists = _routes_to_read(records, options)
     rows = []
-    row_numbers = []
-    for number, (task, entry) in enumerate(document.items(), 1):
-        require(
-            isinstance(entry, dict),
-            f"{file}: {option('wide')} expects JSON keyed by task and then worker, as in "
-            '{"t1": {"w1": "yes", "w2": "no"}}.',
+    for route in routes:
+        answers = answers_along(records, route)
+        route_rows = rows_of(file, answers, options)
+        if route and not options.task:
+            task_origin = _name_tasks(answers, route_rows) or task_origin
+        rows += route_rows
+    table = merge_wrapped_answers(from_rows(file, rows))
+    _require_paths_where_needed(table, answers, options)
+    warnings = []
+    if other_lists and not options.label:
+        warnings.append(
+            f"{file}: the answers in {quoted(route[-1] for route in routes)} are read, and not those in "
+            f"{quoted(other_lists)}. To read others, give their path with {option('label')}."
         )
-        task_fields = fields({name: value for name, value in entry.items() if is_beside_answers(name)})
-        for worker, answer in _answers_by_worker(entry).items():
-            if answer is None or is_beside_answers(worker):
-                continue
-            answer_fields = fields(answer) if isinstance(answer, dict) else {"label": as_cell(answer)}
-            ids = {"task": as_cell(task), "worker": as_cell(worker)}
-            rows.append(task_fields | answer_fields | ids)
-            row_numbers.append(number)
-    note = f"Read {file} as keyed by task and then worker."
-    account = FileAccount(file, "JSON keyed by task and then worker", "the outer keys", "the inner keys", "the values")
-    return Unfolded(from_rows(file, rows, row_numbers), account, [note], label=label)
+    return Flattened(table, task_origin=task_origin, unpaid_questions=other_lists, warnings=warnings)
 
 
-def _answers_by_worker(entry: Record) -> Record:
-    """The workers are the keys of a task's entry, unless it keeps them under a field such as "labels"."""
-    for name in LABEL_LISTS:
-        answers = entry.get(name)
-        if isinstance(answers, dict):
-            return answers
-    return entry
+def _routes_to_read(records: Sequence[Record], options: CrowdOptions) -> tuple[list[Route], list[str]]:
+    """Where several lists name workers, those to read, and the paths of the others.
+
+    The first that holds the label is read. So are lists of the same name under other keys, such as other projects'.
+    """
+    routes = find_routes(records, options)
+    nested = [route for route in routes if route]
+    if not nested or (not routes[0] and not _lists_workers_directly(nested[0])):
+        return [()], []
+    fitting = nested
+    if options.label and len(nested) > 1:
+        label = options.label
+        samples = {route: answers_along(records, route)[:_SAMPLE] for route in nested}
+        fitting = [route for route in nested if any(holds_label(one, label) for one in samples[route])] or nested
+
+    def list_name(route: Route) -> str:
+        return route[-1].rpartition(".")[2]
+
+    chosen = [route for route in fitting if list_name(route) == list_name(fitting[0])]
+    return chosen, [route[-1] for route in nested if route not in chosen]
+
+
+def _lists_workers_directly(route: Route) -> bool:
+    return len(route) == 1 and "." not in route[0]
+
+
+def _name_tasks(answers: list[Answer], rows: list[Row]) -> str | None:
+    """Give rows that name no task the id of what encloses them, or else their record's number. Says which it was."""
+    enclosing = [fields(answer.parts[-2][1]) for answer in answers]
+    names = list(dict.fromkeys(name for cells in enclosing for name in cells))
+    record_count = len({answer.record_number for answer in answers})
+    only_wraps_the_answers = record_count == 1 and len(answers[0].parts) == 2
+    if "task" in rows[0] or ("id" not in names and (only_wraps_the_answers or _have_task_column(rows))):
+        return None
+    # An id one level down, such as data_row.id, serves if it tells the records apart.
+    inner_ids = [name for name in names if name.endswith(".id") and _distinct(enclosing, name) >= record_count]
+    id_name = "id" if "id" in names else next(iter(inner_ids), None)
+    for answer, cells, row in zip(answers, enclosing, rows, strict=True):
+        row["task"] = cells.get(id_name, "") if id_name else str(answer.record_number)
+    return quoted([id_name]) if id_name else ROW_NUMBERS
+
+
+def _have_task_column(rows: list[Row]) -> bool:
+    """An id that no two answers share is the answer's own, and not its task's."""
+    task_keys = set(map(name_key, TASK_NAMES))
+    columns = [name for name in rows[0] if name_key(name) in task_keys]
+    return any(name != "id" or _distinct(rows, name) < len(rows) for name in columns)
+
+
+def _distinct(rows: list[Row], name: str) -> int:
+    return len({row.get(name) for row in rows})
+
+
+def _require_paths_where_needed(table: Table, answers: list[Answer], options: CrowdOptions) -> None:
+    """Where the worker or the answer lies inside a list, the columns do not show it, so the refusal lists the paths."""
+    inner_paths: dict[str, None] = {}
+    for answer in answers[:_SAMPLE]:
+        inner_paths |= {path: None for path, cell in every_value(answer.parts[-1][1]).items() if cell}
+    if options.is_wide or inner_paths.keys() <= set(table.names):
+        return
+    has_worker = options.worker_per_file or table.find(*([options.worker] if options.worker else WORKER_NAMES))
+    is_nested = len(answers[0].parts) > 1
+    has_label = options.label or not is_nested or table.matching(r"label([ _.-]?\d+)?|label[._].+|answer|accept")
+    if has_worker and has_label:
+        return
+    roles = ["label"] if has_worker else ["worker", "label"]
+    ends = dict.fromkeys(".".join(path.split(".")[-3:]) for path in inner_paths)
+    raise InputError(
+        f"{table.file}: it is not clear where to find the {' and the '.join(roles)}. Give a dotted path with "
+        f"{' and '.join(map(option, roles))}. Its paths end in: {some(ends, _MOST_PATHS_SHOWN)}."
+    )
+
+
+def _names_argillas_users(options: CrowdOptions) -> bool:
+    return options.worker is None or names_users(options.worker)
+
+
+def _from_argilla(file: str, records: Sequence[Record]) -> Flattened:
+    rows_by_record = [argilla_rows(record) for record in records]
+    numbers = [number for number, rows in enumerate(rows_by_record, 1) for _ in rows]
+    table = from_rows(file, [row for rows in rows_by_record for row in rows], numbers)
+    if table.find(*Argilla.task):
+        return Flattened(table, Argilla())
+    return Flattened(table.with_columns({"INPUT:id": list(map(str, numbers))}), Argilla(), task_origin=ROW_NUMBERS)

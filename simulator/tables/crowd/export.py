@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from simulator.arrays import Bools
 from simulator.errors import require
 from simulator.spelling import option
 from simulator.tables.crowd.account import FileAccount
-from simulator.tables.crowd.columns import ALONE
-from simulator.tables.crowd.documents import read_document
+from simulator.tables.crowd.choosing import Choice
+from simulator.tables.crowd.columns import ALONE, Family
+from simulator.tables.crowd.documents import Flattened, flatten_cells, flatten_document
+from simulator.tables.crowd.keyed import is_keyed_twice, unfold_keyed
 from simulator.tables.crowd.question import find_question
 from simulator.tables.crowd.roles import (
     Roles,
@@ -17,6 +20,9 @@ from simulator.tables.crowd.roles import (
     task_columns,
     worker_columns,
 )
+from simulator.tables.crowd.row_doubts import item_status_warnings, mixed_trial_warnings, other_questions
+from simulator.tables.crowd.task_doubts import Described
+from simulator.tables.crowd.task_ids import with_task_ids
 from simulator.tables.crowd.wide import Unfolded, unfold
 from simulator.tables.options import CrowdOptions, File, is_path
 from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES, platform_of
@@ -38,48 +44,102 @@ class Export:
     skipped_count: int
     platform: str | None
     account: FileAccount
+    task_columns: list[str]  # those that identify a task together, as a table of gold may have them too
+    described: Described | None  # None where a row holds several answers
     notes: list[str]
     warnings: list[str]
+    filtered_count: int = 0  # how many rows did not meet the user's conditions
 
 
-def read_export(source: File, name: str, options: CrowdOptions, worker: str | None = None) -> Export:
+def read_export(source: File | Flattened, name: str, options: CrowdOptions, worker: str | None = None) -> Export:
     """`name` is what messages call a DataFrame, and `worker` is who gave all the file's answers, if one worker did."""
-    table = _read_source(source, name, options)
-    if isinstance(table, Unfolded):
-        return _from_unfolded(table, options)
-    platform = platform_of(table)
-    if options.wide and not platform.unfolds_itself:
-        return _from_unfolded(unfold(table, options), options)
-    table = platform.prepared(table, options)
-    if worker is not None:
-        return _from_one_worker(table, platform, options, worker)
-    return _from_table(table, platform, options)
+    choice = Choice(options)
+    contents = source if isinstance(source, Flattened) else _read_source(source, name, options, choice)
+    if isinstance(contents, Unfolded):
+        export = _from_unfolded(contents, options, choice)
+    else:
+        export = _from_flattened(contents, options, choice, worker)
+    return replace(export, filtered_count=choice.dropped_rows, warnings=choice.warnings + export.warnings)
 
 
-def _read_source(source: File, name: str, options: CrowdOptions) -> Table | Unfolded:
-    """The source as a table. JSON that is keyed by task and then worker is unfolded as it is read."""
+def _read_source(source: File, name: str, options: CrowdOptions, choice: Choice) -> Flattened | Unfolded:
     if is_path(source):
         source = Path(source)
         if is_json(source):
-            return read_document(str(source), read_json(source, options.encoding), options)
+            document = read_json(source, options.encoding)
+            if options.is_wide and is_keyed_twice(document):
+                return unfold_keyed(str(source), document, options, choice)
+            return flatten_document(str(source), document, options)
     expected = [*TASK_NAMES, *WORKER_NAMES, "label"]
     if not options.no_header:
-        expected += [column for column in (options.task, options.worker, options.label) if column]
-    return read_table(source, expect=expected, encoding=options.encoding, header=not options.no_header, name=name)
+        expected += [column for column in (*options.task_columns, options.worker, options.label) if column]
+    table = read_table(
+        source, expect=expected, encoding=options.encoding, header=not options.no_header, name=name, repeats=True
+    )
+    return flatten_cells(table, options)
 
 
-def _from_unfolded(unfolded: Unfolded, options: CrowdOptions) -> Export:
+def _from_flattened(flattened: Flattened, options: CrowdOptions, choice: Choice, worker: str | None) -> Export:
+    table = flattened.table
+    platform = flattened.platform or platform_of(table)
+    if options.is_wide and not platform.unfolds_itself:
+        return _from_unfolded(unfold(table, options, choice), options, choice)
+    table.require_distinct_names(
+        f"Pass {option('wide', True)} if each is a task, or {option('no_header', True)} if this row is data. "
+        "Otherwise rename them."
+    )
+    if flattened.platform:
+        table = _with_paths_as_columns(table, platform, options)
+
+    whole_table = table
+    table = platform.prepared(choice.chosen_rows(table), options)
+    table = choice.chosen_columns(choice.chosen_rows(table))
+    choice.finish(table.file)
+    if worker is None:
+        export = _from_table(table, platform, options)
+    else:
+        export = _from_one_worker(table, platform, options, worker)
+
+    unpaid = [*flattened.unpaid_questions, *platform.questions_left_out(whole_table, table)]
+    account = replace(export.account, unpaid_questions=export.account.unpaid_questions + unpaid)
+    if flattened.task_origin and not options.task:
+        account = replace(account, task_origin=flattened.task_origin)
+    return replace(export, account=account, warnings=flattened.warnings + export.warnings)
+
+
+def _with_paths_as_columns(table: Table, platform: Platform, options: CrowdOptions) -> Table:
+    """A platform's JSON is flattened in a way of its own, but the user may still give paths into the file."""
+    paths = [*options.named_columns, *(condition.column for condition in options.conditions)]
+    new_names = {}
+    for path in paths:
+        name = platform.column_for(path, table)
+        column = table.find(name, f"INPUT:{name}")
+        if column and not table.find(path, f"INPUT:{path}"):
+            new_names[path] = column
+    return table.with_columns({path: table.frame[column] for path, column in new_names.items()})
+
+
+def _from_unfolded(unfolded: Unfolded, options: CrowdOptions, choice: Choice) -> Export:
     """The user's options named the wide table's columns, so they are replaced by the names that unfolding gave."""
+    table = choice.chosen_rows(unfolded.table)
+    choice.finish(table.file)
     platform = ProlificStudy() if unfolded.from_prolific else PLAIN
-    options = replace(options, task="task", worker="worker", label=unfolded.label, no_header=False)
-    export = _from_table(unfolded.table, platform, options)
-    return replace(export, account=unfolded.account, notes=unfolded.notes, warnings=unfolded.warnings + export.warnings)
+    unfolded_options = replace(options, task="task", worker="worker", label=unfolded.label, no_header=False, rows=None)
+    export = _from_table(table, platform, unfolded_options)
+    return replace(
+        export,
+        account=unfolded.account,
+        task_columns=options.task_columns,
+        described=None,
+        notes=unfolded.notes,
+        warnings=unfolded.warnings + export.warnings,
+    )
 
 
 def _from_one_worker(table: Table, platform: Platform, options: CrowdOptions, worker: str) -> Export:
     table = table.with_columns({"_file": worker})
-    task_column = options.task or table.find(*platform.task, "id")
-    options = replace(options, task=task_column, worker="_file", worker_per_file=False)
+    task = options.task or table.find(*platform.task, "id")
+    options = replace(options, task=task, worker="_file", worker_per_file=False)
     export = _from_table(table, platform, options)
     return replace(export, account=replace(export.account, worker_origin="the files' names"))
 
@@ -89,9 +149,10 @@ def _from_table(table: Table, platform: Platform, options: CrowdOptions) -> Expo
     require(len(table.frame), f"{table.file} has no answers.")
     require_column_numbers(table, options)
     workers = worker_columns(table, platform, options)
-    tasks = task_columns(table, platform, options)
+    task_parts = task_columns(table, platform, options)
+    table, tasks = with_task_ids(table, task_parts)
     question = find_question(table, platform, options, tasks, workers)
-    roles = all_roles(question.table, platform, options, tasks, workers, question.answers)
+    roles = all_roles(question.table, platform, options, tasks, workers, question.answers, task_parts)
     table = _row_per_worker(question.table, platform, roles)
     answers = row_per_answer(table, roles)
 
@@ -100,15 +161,26 @@ def _from_table(table: Table, platform: Platform, options: CrowdOptions) -> Expo
     is_rejected = platform.rejected(table).repeat(answers_per_row)
     is_skipped = platform.skipped(table).repeat(answers_per_row) & ~is_rejected
     is_truth = platform.marked_as_truth(table).repeat(answers_per_row) & ~is_rejected & ~is_skipped
+    stands = ~(is_rejected | is_skipped | is_truth)
+
+    part_columns = [column for part in task_parts for column in part.values()]
+    described = _described(table, answers, stands, roles, part_columns)
+    unpaid = other_questions(described, platform, question.others)
     return Export(
-        answers=answers.where(~(is_rejected | is_skipped | is_truth)),
+        answers=answers.where(stands),
         rejected=answers.where(is_rejected),
         marked_as_truth=answers.where(is_truth),
         skipped_count=int(is_skipped.sum()),
         platform=platform.key,
-        account=_account(table, platform, roles),
-        notes=_notes_on_reading(answers, platform, roles) + question.notes,
-        warnings=question.warnings,
+        account=_account(table, platform, roles, task_parts, unpaid),
+        task_columns=part_columns if all(ALONE in part for part in task_parts) else options.task_columns,
+        described=described,
+        notes=[*_notes_on_reading(answers, platform, roles), *question.notes, *platform.notes(table)],
+        warnings=[
+            *question.warnings,
+            *item_status_warnings(table, platform, answers, is_rejected),
+            *mixed_trial_warnings(described, options),
+        ],
     )
 
 
@@ -123,17 +195,40 @@ def _row_per_worker(table: Table, platform: Platform, roles: Roles) -> Table:
     return table
 
 
-def _account(table: Table, platform: Platform, roles: Roles) -> FileAccount:
-    task_origin = quoted(roles["task"].values())
-    if ALONE in roles["task"] and ALONE in roles["worker"] and ALONE not in roles["label"]:
+def _described(table: Table, answers: Table, stands: Bools, roles: Roles, part_columns: list[str]) -> Described | None:
+    if len(roles["label"]) > 1:
+        return None
+    taken = {column for role, family in roles.items() if role != "text" for column in family.values()}
+    others = [name for name in table.names if name not in taken and name not in part_columns]
+    is_answered = stands & ~answers.blank("label")
+    return Described(
+        file=table.file,
+        task_columns=part_columns,
+        roles=answers.where(is_answered).frame[["task", "worker", "label"]],
+        others=table.where(is_answered).frame[others],
+    )
+
+
+def _account(
+    table: Table, platform: Platform, roles: Roles, task_parts: list[Family], unpaid: list[str]
+) -> FileAccount:
+    task_origin = ", ".join(quoted(part.values()) for part in task_parts)
+    if platform.key != "toloka":
+        task_origin = task_origin.replace("'INPUT:", "'")  # The others' files have no such prefix until they are read.
+    if _tasks_are_numbered_items(roles):
         task_origin += " and each item's number"
     return FileAccount(
         file=table.file,
-        layout=f"an export from {platform.name}" if platform.key else platform.name,
+        layout=platform.layout,
         task_origin=task_origin,
         worker_origin=quoted(roles["worker"].values()),
         label_origin=quoted(roles["label"].values()),
+        unpaid_questions=unpaid,
     )
+
+
+def _tasks_are_numbered_items(roles: Roles) -> bool:
+    return ALONE in roles["task"] and ALONE in roles["worker"] and ALONE not in roles["label"]
 
 
 def _notes_on_reading(answers: Table, platform: Platform, roles: Roles) -> list[str]:
@@ -141,9 +236,7 @@ def _notes_on_reading(answers: Table, platform: Platform, roles: Roles) -> list[
     answer_columns = roles["label"]
     if platform is PLAIN and len(answer_columns) == 1:
         return []
-    layout = f"an export from {platform.name}" if platform.key else platform.name
-    note = f"Read {Path(answers.file).name} as {layout}, with answers in {some(answer_columns.values())}."
-    task_names_were_made = ALONE in roles["task"] and ALONE in roles["worker"] and ALONE not in answer_columns
-    if task_names_were_made:
+    note = f"Read {Path(answers.file).name} as {platform.layout}, with answers in {some(answer_columns.values())}."
+    if _tasks_are_numbered_items(roles):
         note += f" Its tasks have names like {answers.frame['task'].iloc[0]}; {option('task')} names others."
     return [note]

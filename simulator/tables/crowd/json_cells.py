@@ -22,6 +22,25 @@ def spread_json(table: Table, columns: Iterable[str]) -> Table:
     return table
 
 
+def merge_wrapped_answers(table: Table) -> Table:
+    """One column for a field that is plain text in some records, and an object with one field in the others.
+
+    Label Studio's JSON-MIN writes one tick as "seen": "boat", and several as "seen": {"choices": ["boat", "tree"]}.
+    """
+    inner_names: dict[str, list[str]] = {}
+    for name in table.names:
+        inner_names.setdefault(name.rpartition(".")[0], []).append(name)
+    for name in table.names:
+        if len(inner_names.get(name, ())) != 1:
+            continue
+        (inner_name,) = inner_names[name]
+        is_plain = ~table.blank(name)
+        if is_plain.any() and table.blank(inner_name)[is_plain].all():
+            merged = table.frame[name].where(is_plain, table.frame[inner_name].array)
+            table = table.with_columns({name: merged}, without=[inner_name])
+    return table
+
+
 def field_name(name: str) -> str:
     """Answer.taskAnswers.q becomes Answer.q, which is MTurk's name for a field that has a column of its own."""
     return re.sub(r"(?i)(?<=^Answer)\.taskAnswers\b", "", name)

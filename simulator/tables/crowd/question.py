@@ -7,7 +7,7 @@ label option picks the question. Without that option, exactly one question must 
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,7 @@ class Question:
     answers: Family
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)  # the questions that the platform marks as such, and are not read
 
 
 def find_question(table: Table, platform: Platform, options: CrowdOptions, tasks: Family, workers: Family) -> Question:
@@ -74,8 +75,21 @@ def find_question(table: Table, platform: Platform, options: CrowdOptions, tasks
     else:
         answers = _guessed_question(gathered, candidates, any_name=label_names_json or platform is not PLAIN)
         warnings = []
-    question = Question(gathered, answers, _notes_on_gathering(spread, answers), warnings)
+    others = _unread_questions(gathered, platform, answers, tasks, {*option_columns, *options.named_columns})
+    question = Question(gathered, answers, _notes_on_gathering(spread, answers), warnings, others)
     return _task_per_picked_item(question, options)
+
+
+def _unread_questions(table: Table, platform: Platform, answers: Family, tasks: Family, taken: set[str]) -> list[str]:
+    def is_read(name: str) -> bool:
+        """A column that the user named by a path, or by a question's words, is a copy of the platform's own."""
+        return any(table.frame[name].equals(table.frame[column]) for column in answers.values())
+
+    columns = [name for name in platform.answer_columns(table) if name not in taken]
+    columns = [name for name in columns if not is_read(name) and not table.blank(name).all()]
+    if platform.mixes_inputs_with_answers and ALONE in tasks:
+        columns = _varying_within_a_task(table, columns, tasks[ALONE])
+    return list(families(columns))
 
 
 def _candidate_columns(
@@ -269,4 +283,4 @@ def _task_per_picked_item(question: Question, options: CrowdOptions) -> Question
         cells = cells.mask(table.blank(item_column), "")  # A row may show fewer items than the others.
         new_columns[answers[number]] = cells
     note = f"In {table.file}, {finding}. Each item is a task: yes if it was picked, and no if not."
-    return Question(table.with_columns(new_columns), answers, [note], question.warnings)
+    return replace(question, table=table.with_columns(new_columns), answers=answers, notes=[note])

@@ -1,8 +1,8 @@
 """One or more exports to a Crowd: clean labels, with an account of what was dropped."""
 
 import hashlib
-from dataclasses import dataclass, field
-from pathlib import Path
+import re
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,22 @@ from numpy.typing import NDArray
 
 from simulator import limits
 from simulator.arrays import Floats
-from simulator.errors import require, suggest
+from simulator.errors import InputError, require, suggest
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, commonest_spellings, is_among
 from simulator.tables.classes import Classes, find_classes
 from simulator.tables.crowd.account import FileAccount
+from simulator.tables.crowd.choosing import NoRowsLeft
 from simulator.tables.crowd.cleaning import KeptAnswers
+from simulator.tables.crowd.documents import flatten_file_per_task
+from simulator.tables.crowd.excluded import read_excluded
 from simulator.tables.crowd.export import Export, read_export
+from simulator.tables.crowd.files import label_sources, worker_of_each_file
 from simulator.tables.crowd.mturk_ids import MTurkAssignmentIds, assignment_ids_by_worker
 from simulator.tables.crowd.side_tables import ModelAnswers, gather_gold, read_features, read_model_answers
 from simulator.tables.crowd.work_time import seconds_per_label
-from simulator.tables.options import CrowdOptions, File, Files, is_path, listed, result_name, sources_of
+from simulator.tables.options import CrowdOptions, File, Files, listed, result_name
+from simulator.tables.platforms.prodigy import session_warnings, sessions_of
 from simulator.tables.table import Table, folded, joined
 from simulator.world.labels import Gold, Labels
 
@@ -80,43 +85,67 @@ class Crowd:
 
 def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
     """Read the labels in one or more files or DataFrames, and the other tables that the options name."""
-    crowd = _crowd_from(result_name(files), _read_exports(sources_of(files), options), options)
+    crowd = _crowd_from(result_name(files), *_read_exports(label_sources(files, options), options), options)
     pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory from the work that follows.
     return crowd
 
 
-def _read_exports(sources: list[File], options: CrowdOptions) -> list[Export]:
-    workers = _worker_of_each_file(sources) if options.worker_per_file else None
+def _read_exports(sources: list[File], options: CrowdOptions) -> tuple[list[Export], int]:
+    """The exports that have any rows to read, and how many rows the user's conditions left out."""
+    if file_per_task := flatten_file_per_task(sources, options):
+        sources = [file_per_task]
+    workers = worker_of_each_file(sources) if options.worker_per_file else None
     exports = []
+    emptied = []
     for position, source in enumerate(sources):
         frame_name = f"labels DataFrame {position + 1}" if len(sources) > 1 else "the labels DataFrame"
         worker = workers[position] if workers else None
-        exports.append(read_export(source, frame_name, options, worker))
-    return exports
+        try:
+            exports.append(read_export(source, frame_name, options, worker))
+        except NoRowsLeft as refusal:
+            emptied.append(refusal)
+    if not exports:
+        raise InputError(str(emptied[0]))
+    filtered_count = sum(export.filtered_count for export in exports) + sum(file.row_count for file in emptied)
+    return _named_by_session(exports) if options.session_only else exports, filtered_count
 
 
-def _worker_of_each_file(sources: list[File]) -> list[str]:
-    """A worker is named for their file or, if all the files have one name, for the folder that it is in."""
-    require(all(map(is_path, sources)), "worker_per_file needs files. Give each DataFrame a worker column.")
-    names = [result_name(source) for source in sources]
-    if len(sources) > 1 and len(set(names)) == 1:
-        return [Path(source).absolute().parent.name for source in sources]
-    return names
+def _named_by_session(exports: list[Export]) -> list[Export]:
+    sessions = sessions_of({worker for export in exports for worker in export.answers.frame["worker"].unique()})
+
+    def renamed(table: Table) -> Table:
+        return table.with_columns({"worker": table.frame["worker"].replace(sessions)})
+
+    return [
+        replace(
+            export,
+            answers=renamed(export.answers),
+            rejected=renamed(export.rejected),
+            account=replace(export.account, worker_origin=f"the session in {export.account.worker_origin}"),
+        )
+        for export in exports
+    ]
 
 
-def _crowd_from(name: str, exports: list[Export], options: CrowdOptions) -> Crowd:
+def _crowd_from(name: str, exports: list[Export], filtered_count: int, options: CrowdOptions) -> Crowd:
     skip = listed(options.skip)
+    excluded = read_excluded(options)
+    if len(exports[0].task_columns) > 1:
+        options = replace(options, task=exports[0].task_columns)  # The side tables are matched by the same columns.
 
     # Keep one answer for each task and worker.
-    kept = KeptAnswers(exports)
+    kept = KeptAnswers(exports, filtered_count)
     answers_as_given = kept.table.frame["label"]
     kept.drop_rejected_elsewhere(exports)
+    kept.drop_workers(excluded)
     kept.drop_unanswered(skip)
     assignment_ids = assignment_ids_by_worker(kept.table, [export.rejected for export in exports])
     kept.drop_repeats(options.conflicts)
+    kept.check_tasks_across_files(has_gold=options.gold is not None or "gold" in kept.table.frame)
 
     # Find the classes. Gold comes first, because it may know a class that no worker reported.
     marked_as_truth = Table.stacked([export.marked_as_truth for export in exports])
+    marked_as_truth = marked_as_truth.where(~marked_as_truth.frame["worker"].isin(excluded).to_numpy())
     gold = gather_gold(kept.table, marked_as_truth, kept.task_ids, options)
     classes = find_classes(kept.table, "label", listed(options.positive), option("positive"), gold.answers())
 
@@ -131,8 +160,12 @@ def _crowd_from(name: str, exports: list[Export], options: CrowdOptions) -> Crow
     skipped_elsewhere = list(gold.skipped.values())
     if model:
         skipped_elsewhere += model.skipped
+    platforms = {export.platform for export in exports}
+    answers_as_written = kept.table.frame["label"].value_counts().index[: limits.CLASSES].tolist()
     warnings = [
         *kept.warnings,
+        *(session_warnings(kept.worker_ids.tolist()) if "prodigy" in platforms and not options.session_only else ()),
+        *_thousands_warnings(answers_as_written),
         *feature_warnings,
         *_similar_id_warnings(kept.worker_ids, "workers"),
         *_similar_id_warnings(kept.task_ids, "tasks"),
@@ -144,7 +177,6 @@ def _crowd_from(name: str, exports: list[Export], options: CrowdOptions) -> Crow
     ]
 
     seconds = seconds_per_label(kept.table)
-    platforms = {export.platform for export in exports}
     return Crowd(
         name=name,
         labels=labels,
@@ -163,7 +195,7 @@ def _crowd_from(name: str, exports: list[Export], options: CrowdOptions) -> Crow
         assignment_of=kept.cells_by_label("assignment") if assignment_ids else None,
         skipped_gold=gold.skipped,
         accounts=[export.account for export in exports],
-        answers_as_written=kept.table.frame["label"].value_counts().index[: limits.CLASSES].tolist(),
+        answers_as_written=answers_as_written,
         turned_down=kept.turned_down(),
     )
 
@@ -192,6 +224,16 @@ def _similar_id_warnings(ids: pd.Index, kind: str) -> list[str]:
     return [
         f"Ids are text, so '{ids[first]}' and '{ids[second]}' count as different {kind}. Respell one if they are not."
     ]
+
+
+def _thousands_warnings(answers: list[str]) -> list[str]:
+    """A point before three zeros is read as a decimal point, but in much of Europe it marks thousands."""
+    for answer in answers:
+        if re.fullmatch(r"[1-9]\d{0,2}\.000", answer) and canonical(answer) in answers:
+            return [
+                f"'{answer}' and '{canonical(answer)}' count as one answer. If the point marks thousands, remove it."
+            ]
+    return []
 
 
 def _unused_skip_warnings(skip: list[str], answers: pd.Series, skipped_elsewhere: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ A pair is one number for a task and a worker together. A row that gives the same
 harmless repeat. Rows that give different answers are a conflict, which the user's rule must settle.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NoReturn
 
@@ -20,6 +21,8 @@ from simulator.tables.times import moments
 
 End = Literal["first", "last"]
 _TIME_COLUMNS = ["finished", "dated"]  # The second breaks the ties of the first.
+_MANY_CONFLICTS = 0.2  # Workers who change their minds do so on a smaller share of the rows than this.
+_FEWEST_OF_MANY = 10  # In a tiny file, one change of mind is a large share.
 _EARLIEST_MOMENT = 1e8  # This many seconds reach 1973. A column called time that has less holds durations.
 
 
@@ -30,8 +33,11 @@ class Repeats:
     warnings: list[str]
 
 
-def find_repeats(table: Table, pair_of_row: Ints, conflicts: str) -> Repeats:
-    """Apply a rule for conflicts: error, drop, first or last. The last two go by time, or else by the order of rows."""
+def find_repeats(table: Table, pair_of_row: Ints, conflicts: str, task_advice: Callable[[], str | None]) -> Repeats:
+    """Apply a rule for conflicts: error, drop, first or last. The last two go by time, or else by the order of rows.
+
+    `task_advice` says which columns would identify the tasks better, if any would. It is asked only if many conflict.
+    """
     rows = _rows_sharing_a_pair(table, pair_of_row)
     keep: End = "last" if conflicts == "last" else "first"
     warnings = []
@@ -45,11 +51,29 @@ def find_repeats(table: Table, pair_of_row: Ints, conflicts: str) -> Repeats:
     different = rows[~is_repeat]
     is_loser = different.duplicated("pair", keep=False if conflicts == "drop" else keep)
     losing_rows = different.index[is_loser]
+    conflict_count = int(rows["pair"].isin(different["pair"][is_loser]).sum())
+    if conflict_count >= max(_MANY_CONFLICTS * len(pair_of_row), _FEWEST_OF_MANY):
+        finding = (
+            f"{conflict_count:,} of {len(pair_of_row):,} answers conflict with the same worker's on the same task, so "
+            "the task is probably not yet identified."
+        )
+        advice = task_advice()
+        if conflicts == "error":
+            raise InputError(f"{table.file}: {finding} {advice or _advice_without_columns()}")
+        if advice:
+            warnings.insert(0, f"{finding} {advice}")
     if conflicts == "error" and len(losing_rows):
         _refuse_conflict(table, pair_of_row, int(losing_rows[0]))
 
     every_row = np.arange(len(pair_of_row))
     return Repeats(np.isin(every_row, rows.index[is_repeat]), np.isin(every_row, losing_rows), warnings)
+
+
+def _advice_without_columns() -> str:
+    return (
+        f"No other column tells those rows apart. Add one, and give {option('task')} for each column of a task. Only "
+        f"if the workers really did their tasks again is {option('conflicts')} the remedy."
+    )
 
 
 def _rows_sharing_a_pair(table: Table, pair_of_row: Ints) -> pd.DataFrame:

@@ -55,24 +55,32 @@ def worker_columns(table: Table, platform: Platform, options: CrowdOptions) -> F
     )
 
 
-def task_columns(table: Table, platform: Platform, options: CrowdOptions) -> Family:
-    if name := options.task or table.find(*platform.task, *PLAIN.task):
-        return require_family(table, name, option("task"))
+def task_columns(table: Table, platform: Platform, options: CrowdOptions) -> list[Family]:
+    """The columns of each part of a task's id. Most ids have one part."""
+    if names := options.task_columns or platform.task_columns(table):
+        return [require_family(table, name, option("task")) for name in names]
     usual_name = platform.task[0]
     raise InputError(
         f"{table.file}: there is no column '{usual_name}'. Name it with {option('task')}, or pass "
-        f"{option('wide', True)} if each task has a column. {suggest(usual_name, table.names)}"
+        f"{option('wide', True)} if each task has a column. {suggest('', table.names)}"
     )
 
 
 def all_roles(
-    table: Table, platform: Platform, options: CrowdOptions, tasks: Family, workers: Family, answers: Family
+    table: Table,
+    platform: Platform,
+    options: CrowdOptions,
+    tasks: Family,
+    workers: Family,
+    answers: Family,
+    task_parts: list[Family],
 ) -> Roles:
     """The three roles that every export has, and whichever others this one has."""
     roles = {"task": tasks, "worker": _worker_for_each_answer(table, workers, answers), "label": answers}
     if gold := _gold_columns(table, platform, options, answers):
         roles["gold"] = gold
-    _require_different_columns(table, roles)
+    for part in task_parts:
+        _require_different_columns(table, roles | {"task": part})
 
     if is_column(options.texts):
         roles["text"] = require_family(table, str(options.texts), option("texts"))

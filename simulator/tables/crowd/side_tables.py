@@ -15,12 +15,13 @@ from simulator.spelling import option
 from simulator.tables.canonical import is_among
 from simulator.tables.classes import Classes
 from simulator.tables.crowd.columns import unprefixed
+from simulator.tables.crowd.task_ids import joined_ids
 from simulator.tables.crowd.texts import text_features
 from simulator.tables.features import feature_rows, number_column
 from simulator.tables.options import CrowdOptions, File, is_column, is_path, listed
 from simulator.tables.platforms import TASK_NAMES
 from simulator.tables.reading import read_table
-from simulator.tables.table import Table
+from simulator.tables.table import Table, some
 from simulator.world.labels import Gold
 
 _TRUTH_COLUMNS = ("label", "gold", "truth")
@@ -197,16 +198,19 @@ def _read_by_task(
     source: File, subject: str, tasks: pd.Index, options: CrowdOptions, expect: tuple[str, ...] = ()
 ) -> tuple[Table, int]:
     """The rows that are about labelled tasks, with their ids in a first column named task; and how many are not."""
-    id_names = [*_names_from_option(options.task, options), *TASK_NAMES]
+    part_names = [_names_from_option(column, options) for column in options.task_columns]
+    id_names = [*(part_names[0] if len(part_names) == 1 else ()), *TASK_NAMES]
     table = read_table(
         Path(source) if is_path(source) else source,
-        expect=[*id_names, *expect],
+        expect=[*id_names, *expect, *(name for names in part_names for name in names)],
         encoding=options.encoding,
         header=None if options.no_header else True,  # Labels without a header may have side tables with or without.
         name=f"the {subject} DataFrame",
     )
     if options.no_header and is_path(source):
         id_names.append("1")
+    if len(part_names) > 1:
+        table = _with_joined_ids(table, part_names)
     table = _with_task_column_first(table, id_names)
     is_labelled = _task_numbers(table, tasks) >= 0
     require(
@@ -222,6 +226,19 @@ def _names_from_option(column: str | None, options: CrowdOptions) -> list[str]:
     if not column or options.no_header:
         return []
     return [column, unprefixed(column)]
+
+
+def _with_joined_ids(table: Table, part_names: list[list[str]]) -> Table:
+    """Where several columns identify a task, a side table may have those columns, or the ids that they make."""
+    columns = [column for names in part_names if (column := table.find(*names))]
+    if len(columns) == len(part_names):
+        return table.with_columns({"task": joined_ids([table.frame[column] for column in columns])}, without=columns)
+    require(
+        table.find("task") or not all(part_names),
+        f"{table.file} needs all the columns that identify a task ({some(names[0] for names in part_names if names)}), "
+        "or a column called task that joins them with |.",
+    )
+    return table
 
 
 def _with_task_column_first(table: Table, id_names: list[str]) -> Table:

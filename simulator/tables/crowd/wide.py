@@ -21,8 +21,11 @@ from simulator.arrays import Bools
 from simulator.errors import require, suggest
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, is_among
-from simulator.tables.crowd.account import ROW_NUMBERS, FileAccount, Kind
-from simulator.tables.crowd.columns import number_of, stem_of
+from simulator.tables.crowd.account import ROW_NUMBERS, FileAccount, Kind, other_kind
+from simulator.tables.crowd.choosing import Choice
+from simulator.tables.crowd.columns import ALONE, number_of, stem_of
+from simulator.tables.crowd.orientation import kind_by_names, orientation_warning
+from simulator.tables.crowd.task_ids import with_task_ids
 from simulator.tables.options import CrowdOptions, is_column
 from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES
 from simulator.tables.table import TEXT, Table, name_key, quoted, some
@@ -32,7 +35,6 @@ FilledRows = dict[str, Bools]  # from a column's name to the rows in which it ha
 _GAPS = ("", "NA", "N/A", "#N/A", "NaN", "<NA>", "null")
 _PEOPLE = ("participant", "respondent", "respondent_id", "user", "user_id", "email", "email address", "ResponseId")
 _PROLIFIC_ID = r".*prolific.*id.*"
-_NUMBERED_WORKER = r"(w|a|r|worker|annotator|ann|rater|coder|judge|user|labell?er|label)[ _.-]?\d+"
 # Survey tools and analysts put these columns beside the answers. They are spelled as `name_key` spells them.
 _BESIDE_ANSWERS = re.compile(
     r"(study|session|submission|response)id|(start|end|recorded)date|status|progress|finished|ipaddress|userlanguage"
@@ -53,6 +55,7 @@ _COLUMNS_COMPARED = 20  # A few columns show what answers look like, and a table
 _FEW_VALUES = 20  # A short column repeats little, so one with no more values than this may always be answers.
 _MANY_VALUES = 100  # A column with more values than this is free text or a measurement, however long it is.
 _MOST_NAMED_ALIKE = 0.75  # Once this share of the columns have one stem, the others stand out.
+_ENOUGH_COLUMNS = 8  # With fewer columns, one may have answers of its own by chance.
 _SPARSE = 0.6  # Where the usual worker answers less than this share of the tasks, one who answers all stands out,
 _ENOUGH_TASKS = 20  # unless the tasks are fewer than this, when it may be chance.
 
@@ -75,33 +78,47 @@ class _Layout:
 
     row_kind: Kind
     id_column: str | None  # None where no column names the rows
+    is_guess: bool = False  # whether neither an option nor the name of that column says what the rows are
 
     @property
     def column_kind(self) -> Kind:
-        return "worker" if self.row_kind == "task" else "task"
+        return other_kind(self.row_kind)
 
 
-def unfold(table: Table, options: CrowdOptions) -> Unfolded:
+def unfold(table: Table, options: CrowdOptions, choice: Choice) -> Unfolded:
     _require_wide(table, options)
     table = _below_survey_headings(table)
-    layout = _named_layout(table, options) or _guessed_layout(table)
+    is_kept = choice.rows_to_keep(table)
+    table = choice.chosen_columns(table)
+    table, layout = _named_layout(table, options) or (table, _guessed_layout(table, options.row_kind))
+
+    # Rows get their ids before any are left out, so that a row's number is the same whichever conditions are given.
+    row_ids = _row_ids(table, layout, options)[is_kept]
+    row_origin = _row_origin(table, layout)
+    table = table.where(is_kept)
 
     carried = _carried_columns(table, options)
-    candidates = _filled_columns(table, without=[layout.id_column, *carried])
+    task_parts = [table.find(name) for name in options.task_columns]
+    candidates = _filled_columns(table, without=[layout.id_column, *task_parts, *carried])
     answered = _answer_columns(table, candidates, layout, options)
+    warnings: list[str] = []
+    if layout.is_guess:
+        layout, warnings = _settled_by_names(table, layout, row_ids.tolist(), list(answered))
+    if layout.column_kind == "worker":
+        table.require_distinct_names(
+            f"Pass {option('rows', 'worker')} if each is a task, or {option('no_header', True)} if this row is data. "
+            "Otherwise rename them."
+        )
 
-    row_ids = _row_ids(table, layout, options)
     unfolded = _row_per_answer(table, layout, row_ids, answered, carried)
     _require_names_in_header(table, list(answered), unfolded.frame["label"], options)
-
+    if not options.label:
+        warnings += _doubts_about_columns(table, layout, candidates, answered)
+    account = _account(table, layout, row_origin, answered, candidates)
     note = _describe(table, layout, row_ids, answered)
-    if _rows_may_be_workers(table, layout, options):
-        _require_tasks_plausible(table, layout, answered)
-        note += f" If its rows are workers, name their column with {option('worker')}."
-    warnings = [] if options.label else _doubts_about_columns(table, layout, candidates, answered)
-    return Unfolded(
-        unfolded, _account(table, layout, answered), [note], warnings, from_prolific=_has_prolific_ids(layout)
-    )
+    if unread := [name for name in candidates if name not in answered]:
+        note += f" Not read as answers: {some(unread)}."
+    return Unfolded(unfolded, account, [note], warnings, from_prolific=_has_prolific_ids(layout))
 
 
 def is_beside_answers(name: str) -> bool:
@@ -129,30 +146,51 @@ def _below_survey_headings(table: Table) -> Table:
 # What the rows are
 
 
-def _named_layout(table: Table, options: CrowdOptions) -> _Layout | None:
+def _named_layout(table: Table, options: CrowdOptions) -> tuple[Table, _Layout] | None:
     require(
         not (options.task and options.worker),
         f"With {option('wide', True)}, name the rows' ids with {option('task')} or {option('worker')}, not both.",
     )
     if options.worker:
-        return _Layout("worker", table.require(options.worker, option("worker")))
+        return table, _Layout("worker", table.require(options.worker, option("worker")))
     if options.task:
-        return _Layout("task", table.require(options.task, option("task")))
+        parts = [{ALONE: table.require(name, option("task"))} for name in options.task_columns]
+        table, tasks = with_task_ids(table, parts)
+        return table, _Layout("task", tasks[ALONE])
     return None
 
 
-def _guessed_layout(table: Table) -> _Layout:
+def _guessed_layout(table: Table, row_kind: Kind | None) -> _Layout:
     prolific_columns = table.matching(_PROLIFIC_ID)
     worker_column = prolific_columns[0] if prolific_columns else table.find(*WORKER_NAMES, *_PEOPLE)
     task_column = table.find(*TASK_NAMES, "item", "item_id")
-    if worker_column:
+    first_column = table.names[0] if _first_column_holds_ids(table) else None
+    if row_kind == "worker":
+        is_time = first_column == table.find(*PLAIN.started, *PLAIN.finished)  # Forms start each row with its time.
+        return _Layout("worker", worker_column or (None if is_time else first_column))
+    if worker_column and row_kind is None:
         # Beside a column of tasks, a column of people names the rows only if it hardly repeats.
         hardly_repeats = table.frame[worker_column].nunique() > len(table.frame) / 2
         if hardly_repeats or not task_column:
             return _Layout("worker", worker_column)
-    if task_column:
-        return _Layout("task", task_column)
-    return _Layout("task", table.names[0] if _first_column_holds_ids(table) else None)
+    names_tasks = task_column and task_column == table.find(*TASK_NAMES) and name_key(task_column) != "id"
+    return _Layout("task", task_column or first_column, is_guess=row_kind is None and not names_tasks)
+
+
+def _settled_by_names(
+    table: Table, layout: _Layout, row_ids: list[str], answer_columns: list[str]
+) -> tuple[_Layout, list[str]]:
+    """The layout that the ids on the two sides show. Where they show none, the rows are tasks, with a warning."""
+    if row_kind := kind_by_names(row_ids, answer_columns):
+        return _Layout(row_kind, layout.id_column), []
+    # A job has more tasks than workers as a rule, so a guess that gives the reverse is too doubtful to pay on.
+    if layout.id_column:
+        require(
+            len(row_ids) >= len(answer_columns),
+            f"{table.file}: it is not clear what its rows are. Pass {option('rows', 'worker')} if "
+            f"{quoted(row_ids[:3])} are workers, or {option('rows', 'task')} if they are tasks.",
+        )
+    return layout, [orientation_warning(table.file, row_ids, answer_columns)]
 
 
 def _first_column_holds_ids(table: Table) -> bool:
@@ -178,26 +216,15 @@ def _row_ids(table: Table, layout: _Layout, options: CrowdOptions) -> pd.Series:
     return pd.Series(numbers.astype(str), dtype=TEXT)
 
 
-def _rows_may_be_workers(table: Table, layout: _Layout, options: CrowdOptions) -> bool:
-    """Whether the rows were taken for tasks although neither an option nor their column's name says so."""
-    if layout.row_kind == "worker" or options.task:
-        return False
-    if not layout.id_column or name_key(layout.id_column) == "id":
-        return True
-    return layout.id_column != table.find(*TASK_NAMES)
-
-
-def _require_tasks_plausible(table: Table, layout: _Layout, answer_columns: Collection[str]) -> None:
-    """A job has more tasks than workers as a rule, so a guess that gives the reverse is too doubtful to pay on."""
-    if not layout.id_column:
-        return
-    has_enough_tasks = len(table.frame) >= len(answer_columns)
-    columns_name_workers = len(table.matching(_NUMBERED_WORKER)) >= len(answer_columns)
-    require(
-        has_enough_tasks or columns_name_workers,
-        f"{table.file}: it is not clear what its rows are. Pass {option('task', layout.id_column)} if they are tasks, "
-        f"or {option('worker', layout.id_column)} if they are workers.",
-    )
+def _row_origin(table: Table, layout: _Layout) -> str:
+    if layout.id_column:
+        return quoted([layout.id_column])
+    if table.row_names is None:
+        return ROW_NUMBERS
+    # pandas and R number any rows that have no names, from 0 or from 1.
+    names = table.row_names.tolist()
+    are_numbers = any(names == [str(number) for number in range(first, first + len(names))] for first in (0, 1))
+    return ROW_NUMBERS if are_numbers else "the rows' names"
 
 
 def _has_prolific_ids(layout: _Layout) -> bool:
@@ -318,7 +345,8 @@ def _require_names_in_header(table: Table, columns: list[str], answers: pd.Serie
     header_is_settled = options.no_header or options.task or options.worker or table.find(*TASK_NAMES, *WORKER_NAMES)
     if header_is_settled or all(name.isdigit() for name in columns):
         return
-    names_are_answers = is_among(pd.Series(columns), answers.unique().tolist()).all()
+    names = [*table.repeated_names, *(name for name in columns if not name.startswith(table.repeated_names))]
+    names_are_answers = is_among(pd.Series(names), answers.unique().tolist()).all()
     require(
         not names_are_answers,
         f"{table.file}: its first row holds answers, and not names. Pass {option('no_header', True)}.",
@@ -328,13 +356,9 @@ def _require_names_in_header(table: Table, columns: list[str], answers: pd.Serie
 # Telling the user what was guessed
 
 
-def _account(table: Table, layout: _Layout, answer_columns: Collection[str]) -> FileAccount:
-    if layout.id_column:
-        row_origin = quoted([layout.id_column])
-    elif table.row_names is None or _count_the_rows(table.row_names):
-        row_origin = ROW_NUMBERS
-    else:
-        row_origin = "the rows' names"
+def _account(
+    table: Table, layout: _Layout, row_origin: str, answer_columns: Collection[str], candidates: Collection[str]
+) -> FileAccount:
     origins = {layout.row_kind: row_origin, layout.column_kind: "the columns' names"}
     return FileAccount(
         file=table.file,
@@ -342,13 +366,8 @@ def _account(table: Table, layout: _Layout, answer_columns: Collection[str]) -> 
         task_origin=origins["task"],
         worker_origin=origins["worker"],
         label_origin=quoted(answer_columns),
+        unpaid_questions=[name for name in candidates if name not in answer_columns and not is_beside_answers(name)],
     )
-
-
-def _count_the_rows(row_names: pd.Series) -> bool:
-    """Whether the names are only those that pandas and R give to any rows, counting from 0 or 1."""
-    names = row_names.tolist()
-    return any(names == [str(number) for number in range(first, first + len(names))] for first in (0, 1))
 
 
 def _describe(table: Table, layout: _Layout, row_ids: pd.Series, answer_columns: Collection[str]) -> str:
@@ -364,16 +383,18 @@ def _doubts_about_columns(table: Table, layout: _Layout, candidates: FilledRows,
     warnings += _odd_name_warnings(table, layout, answered)
     if layout.column_kind == "worker":
         warnings += _complete_column_warnings(table, answered)
+    else:
+        warnings += _odd_answer_warnings(table, answered)
     return warnings
 
 
 def _unread_column_warnings(table: Table, candidates: Collection[str], answer_columns: Collection[str]) -> list[str]:
     unread = [name for name in candidates if name not in answer_columns]
-    if not unread:
+    if all(map(is_beside_answers, unread)):
         return []
     return [
-        f"{table.file}: these columns do not look like answers, and are not paid: {some(unread)}. {option('label')} "
-        "names how the answers' columns start."
+        f"{table.file}: these columns do not look like answers, and are not paid: {some(unread)}. If that is right, "
+        f"say so with {option('ignore')}. If not, give the start of the answers' names with {option('label')}."
     ]
 
 
@@ -384,7 +405,28 @@ def _odd_name_warnings(table: Table, layout: _Layout, answer_columns: Collection
         return []
     return [
         f"{table.file}: {some(odd)} counts as a {layout.column_kind}, though it is named unlike the rest. If it is "
-        f"none, pass {option('label', usual_stem)}."
+        f"none, pass {option('ignore', odd)}."
+    ]
+
+
+def _odd_answer_warnings(table: Table, answered: FilledRows) -> list[str]:
+    """A question about the set-up, such as which list to work on, stands out by answers that no real task gets."""
+    if len(answered) < _ENOUGH_COLUMNS:
+        return []
+    answers = {name: set(map(canonical, table.frame[name][rows].unique())) for name, rows in answered.items()}
+    columns_using = Counter(answer for own in answers.values() for answer in own)
+    usually_has_gaps = np.median([rows.mean() for rows in answered.values()]) < 1
+    odd = []
+    for name, own in answers.items():
+        own_answers = sum(columns_using[answer] == 1 for answer in own)
+        is_answered_by_all = answered[name].all() and usually_has_gaps
+        if own_answers > 1 or (own_answers and is_answered_by_all):
+            odd.append(name)
+    if not odd or len(odd) > (1 - _MOST_NAMED_ALIKE) * len(answered):
+        return []
+    return [
+        f"{table.file}: {some(odd)} counts as a task, though it has answers that no other has. If it is none, pass "
+        f"{option('ignore', odd)}."
     ]
 
 
@@ -396,5 +438,5 @@ def _complete_column_warnings(table: Table, answered: FilledRows) -> list[str]:
         return []
     return [
         f"{table.file}: {some(complete)} counts as a worker, though unlike the rest it answers every task. If it is "
-        f"none, delete the column, or name it with {option('gold')} if it is the truth."
+        f"none, pass {option('ignore', complete)}, or name it with {option('gold')} if it is the truth."
     ]

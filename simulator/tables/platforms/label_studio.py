@@ -1,5 +1,8 @@
 """Label Studio's exports. Its JSON is flattened to the columns of its CSV, so that both are read alike."""
 
+import json
+import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,13 +10,15 @@ import pandas as pd
 
 from simulator.arrays import Bools
 from simulator.errors import InputError, require
+from simulator.tables.options import CrowdOptions
 from simulator.tables.platforms.plain import TRUE, Platform, column_says
-from simulator.tables.records import Record, Row, as_cell, fields, from_rows
+from simulator.tables.records import Record, Row, as_cell, fields, from_rows, parse_json
 from simulator.tables.table import Table
 
 _NOT_ANSWERS = (
     "_.*|INPUT:.*|id|annotator|annotation_id|created_at|updated_at|lead_time|agreement|was_cancelled|ground_truth"
 )
+_TAXONOMY_START = r'\[\s*\{\s*"taxonomy"'
 
 
 class LabelStudio(Platform):
@@ -38,6 +43,39 @@ class LabelStudio(Platform):
         has_plain_task = table.find("task", "task_id")
         has_label_without_id = table.find("label") and not table.find("id")
         return not (has_plain_task or has_label_without_id)
+
+    def prepared(self, table: Table, options: CrowdOptions) -> Table:
+        """CSV and JSON-MIN hold a Taxonomy's paths as JSON, and they are spelled here as in the full export."""
+        taxonomies = {}
+        for name, cells in table.frame.items():
+            if cells.str.match(_TAXONOMY_START).any():
+                taxonomies[name] = cells.map({cell: _taxonomy_answer(cell) for cell in cells.unique()})
+        return table.with_columns(taxonomies)
+
+    def column_for(self, path: str, table: Table) -> str:
+        if "completed_by" in path.split("."):
+            return "annotator"
+        controls = self.answer_columns(table)
+        if re.search(r"value\.(choices|rating|taxonomy|selected)$", path):
+            named = [control for control in controls if control in path.split(".")]
+            fitting = named or controls
+            return fitting[0] if len(fitting) == 1 else path
+        return re.sub(r"^(data|annotations)\.", "", path)
+
+    def answer_columns(self, table: Table) -> list[str]:
+        """The Enterprise edition adds a column that lists each annotation's revisions."""
+        columns = super().answer_columns(table)
+        if "history" in columns and table.frame["history"].str.startswith("[{").any():
+            columns.remove("history")
+        return columns
+
+    def notes(self, table: Table) -> list[str]:
+        if table.find("_ground_truth", "ground_truth") or not table.find("annotation_id"):
+            return []
+        return [
+            "Label Studio's CSV and JSON-MIN do not mark ground truth, so an expert's annotations would be paid and "
+            "not used as gold. If the project has any, export it as JSON."
+        ]
 
     def marked_as_truth(self, table: Table) -> Bools:
         marked_in_json = column_says(table, ("_ground_truth",), TRUE)
@@ -74,8 +112,23 @@ def from_label_studio(file: str, tasks: list[Any]) -> Table:
                     rows.append(row)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{file} is not a Label Studio export: a list of tasks with annotations.") from error
-    require(rows, f"{file} has no annotations with a choice. Only Choices, Rating and Taxonomy controls can be paid.")
+    require(rows, f"{file} has no annotations with a choice. Choices, Rating, Pairwise and Taxonomy can be paid.")
     return from_rows(file, rows)
+
+
+def unpayable_controls(tasks: list[Record]) -> list[str]:
+    """The controls whose results are no choice among options, such as boxes and text."""
+    annotations = [annotation for task in tasks for annotation in task.get("annotations") or ()]
+    results = [result for annotation in annotations for result in annotation["result"] or () if "value" in result]
+    return list(
+        dict.fromkeys(as_cell(one.get("from_name")) for one in results if _chosen_options(one["value"]) is None)
+    )
+
+
+def _taxonomy_answer(cell: str) -> str:
+    with suppress(json.JSONDecodeError, TypeError, AttributeError):
+        return as_cell(sorted({path for value in parse_json(cell) for path in _chosen_options(value) or ()}))
+    return cell
 
 
 def _annotation_row(task: Record, annotation: Record) -> Row | None:
@@ -111,9 +164,11 @@ def _annotator(completed_by: Any) -> Any:
 
 
 def _chosen_options(value: Record) -> list[str] | None:
-    """What was chosen in a Rating, Choices or Taxonomy control. Any other control gives None."""
+    """What was chosen in a Rating, Pairwise, Choices or Taxonomy control. Any other control gives None."""
     if "rating" in value:
         return [as_cell(value["rating"])]
+    if "selected" in value:
+        return [value["selected"] if value["selected"] in ("left", "right") else ""]
     options = value.get("choices", value.get("taxonomy"))
     if options is None:
         return None

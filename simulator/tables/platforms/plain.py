@@ -29,7 +29,7 @@ class Platform:
 
     seconds: Names = (
         "seconds", "WorkTimeInSeconds", "lead_time", "time_spent", "time_taken", "duration_seconds",
-        "Duration (in seconds)",
+        "Duration (in seconds)", "timeSpentInSeconds", "performance_details.seconds_to_create",
     )  # fmt: skip
     started: Names = ("started_at", "started", "start_time", "StartDate")
     finished: Names = (
@@ -38,8 +38,12 @@ class Platform:
     # These columns put answers in order, but do not say when the work ended.
     dated: Names = (
         "updated_at", "updated", "modified_at", "modified", "last_modified", "answered_at", "created", "datetime",
-        "time", "date",
+        "time", "date", "submissionTime", "label_details.created_at",
     )  # fmt: skip
+
+    @property
+    def layout(self) -> str:
+        return f"an export from {self.name}" if self.key else self.name
 
     def wrote(self, table: Table) -> bool:
         """Whether the table's columns show that it is one of this platform's exports."""
@@ -48,6 +52,23 @@ class Platform:
     def prepared(self, table: Table, options: CrowdOptions) -> Table:
         """The table with a row for each time that a worker answered, and a column for each thing that is read."""
         return table
+
+    def column_for(self, path: str, table: Table) -> str:
+        """The column that a dotted path into the platform's JSON has become."""
+        return path
+
+    def task_columns(self, table: Table) -> list[str]:
+        """The columns that together identify a task, unless the user names others."""
+        column = table.find(*self.task, *Platform.task)
+        return [column] if column else []
+
+    def questions_left_out(self, whole: Table, prepared: Table) -> list[str]:
+        """The questions whose rows `prepared` dropped."""
+        return []
+
+    def notes(self, table: Table) -> list[str]:
+        """What the user should know about this kind of export."""
+        return []
 
     def answer_columns(self, table: Table) -> list[str]:
         return table.matching(self.answer_pattern)

@@ -12,6 +12,7 @@ from simulator.tables.options import CrowdOptions
 from simulator.tables.platforms.plain import Platform, column_says
 from simulator.tables.table import Table, folded
 
+_QUESTION = ("Task_Question", "Question")  # Beside the first, the second is a column of the requester's own data.
 _SEAT_COLUMN = r"Annotator[ _]?(\d+)[ _]?(.+)"  # The groups are the seat's number and the field.
 
 
@@ -43,7 +44,7 @@ class ProlificTasks(Platform):
         if options.worker and table.find(options.worker):
             return table
         task_column = table.find(*self.task)
-        question_column = table.find("Question", "Task_Question")
+        question_column = table.find(*_QUESTION)
         if not task_column or not question_column:
             return _row_per_seat(table)
         table = _row_per_seat(_one_question(table, task_column, question_column, options.label))
@@ -52,6 +53,13 @@ class ProlificTasks(Platform):
             return table
         # Later steps take the label option for the name of a column, so the responses go by that name too.
         return table.with_columns({words: table.frame["Response"]})
+
+    def questions_left_out(self, whole: Table, prepared: Table) -> list[str]:
+        column = prepared.find(*_QUESTION)
+        if not column or column not in whole.names:
+            return []
+        paid = set(prepared.frame[column].unique())
+        return [question for question in whole.frame[column].unique() if question not in paid]
 
 
 def _question_words(label: str | None) -> str | None:
