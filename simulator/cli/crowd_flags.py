@@ -17,13 +17,14 @@ def reading_flags(**given: object) -> dict[str, object]:
 
 def _as_parameter(declared: Field[Any]) -> Parameter:
     meaning = declared.metadata["meaning"]
+    placeholder = declared.metadata["placeholder"]
     kind: object = str | None
     if declared.metadata["repeats"]:
         meaning += " Repeatable."
         kind = list[str] | None
     elif declared.default is False:
         kind = bool
-    described = Option(flag(declared.name), metavar=declared.metadata["placeholder"], help=meaning)
+    described = Option(flag(declared.name), metavar=placeholder, help=meaning, rich_help_panel="How to read the files")
     annotation = Annotated[kind, described]  # type: ignore[valid-type]
     return Parameter(declared.name, Parameter.KEYWORD_ONLY, default=declared.default, annotation=annotation)
 

@@ -163,6 +163,16 @@ def find_classes(
     return _class_per_answer(table.file, spellings, positive_setting)
 
 
+def classes_on_scale(cells: pd.Series, scale: Sequence[str]) -> Classes | None:
+    """The steps of a scale that the user declared, if every answer is one of them and they are not just yes and no."""
+    spellings = commonest_spellings(cells)
+    keys = [canonical(step) for step in scale]
+    if not spellings.keys() <= set(keys) or is_yes_or_no(keys):
+        return None
+    names = tuple(spellings.get(key, step) for key, step in zip(keys, scale, strict=True))
+    return Classes(names, {key: number for number, key in enumerate(keys)})
+
+
 def _yes_and_no(spellings: dict[str, str]) -> Classes:
     """Every way to say yes or no is known, since gold may say true and false where the labels say 1 and 0."""
     yes_names = [name for key, name in spellings.items() if key in YES_WORDS]

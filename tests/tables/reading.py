@@ -51,3 +51,12 @@ def table(header, rows, separator=","):
         return '"' + cell.replace('"', '""') + '"' if set(cell) & {separator, '"', "\n"} else cell
 
     return "".join(separator.join(quoted(str(cell)) for cell in row) + "\n" for row in [header.split(","), *rows])
+
+
+def export(name, **options):
+    return read_crowd(CASES / "exports" / name, CrowdOptions(**options))
+
+
+def by_task():
+    """The base's labels, as each task's pairs of a worker and an answer."""
+    return {task: [(worker, label) for own, worker, label in ROWS if own == task] for task in TASKS}

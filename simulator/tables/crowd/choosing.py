@@ -35,7 +35,7 @@ class Choice:
         self._named_columns = options.named_columns
         self._columns_seen: list[str] = []
         self.dropped_rows = 0
-        self.warnings: list[str] = []
+        self.misses: dict[str, str] = {}  # a warning for each value or pattern that caught nothing, in case of a typo
 
     def rows_to_keep(self, table: Table) -> Bools:
         self._columns_seen += table.names
@@ -55,9 +55,9 @@ class Choice:
             keep &= ~is_among(table.frame[column], unwanted)
             unmet = _unmet_values(table, column, [*wanted, *unwanted])
             if not keep.any():
-                problem = unmet[0] if unmet else f"{table.file}: no row meets every condition ({option('where')})."
+                problem = next(iter(unmet.values()), f"{table.file}: no row meets every condition ({option('where')}).")
                 raise NoRowsLeft(problem, self.dropped_rows + len(keep))
-            self.warnings += unmet
+            self.misses |= unmet
         self.dropped_rows += int((~keep).sum())
         return keep
 
@@ -74,7 +74,7 @@ class Choice:
         for pattern in self._patterns:
             fitting = [name for name in names if _fits(name, pattern)]
             if not fitting:
-                self.warnings.append(f"{file}: no column fits {option('ignore', pattern)}. {suggest(pattern, names)}")
+                self.misses[pattern] = f"{file}: no column fits {option('ignore', pattern)}. {suggest(pattern, names)}"
             ignored.update(fitting)
         needed = set(map(folded, self._named_columns))
         return {name for name in ignored if folded(name) not in needed}
@@ -86,15 +86,16 @@ class Choice:
             raise InputError(f"{file}: there is no column '{column}' ({option('where')}). {choices}")
 
 
-def _unmet_values(table: Table, column: str, values: Iterable[str]) -> list[str]:
-    """A sentence for each value that no row has, since it may be misspelled."""
+def _unmet_values(table: Table, column: str, values: Iterable[str]) -> dict[str, str]:
+    """A sentence for each value that no row has."""
     cells = table.frame[column]
     unmet = [value for value in values if value and not is_among(cells, [value]).any()]
     choices = commonest_spellings(cells).values() if unmet else ()
-    return [
-        f"{table.file}: no row has '{value}' in '{column}' ({option('where')}). {suggest(value, choices)}"
-        for value in unmet
-    ]
+    sentences = {}
+    for value in unmet:
+        problem = f"no row has '{value}' in '{column}' ({option('where')})"
+        sentences[f"{column}={value}"] = f"{table.file}: {problem}. {suggest(value, choices)}"
+    return sentences
 
 
 def _fits(name: str, pattern: str) -> bool:

@@ -12,7 +12,15 @@ from simulator.spelling import option
 from simulator.tables.crowd.account import ROW_NUMBERS
 from simulator.tables.crowd.files import task_of_each_file
 from simulator.tables.crowd.json_cells import merge_wrapped_answers
-from simulator.tables.crowd.nested import Answer, Route, answers_along, find_routes, holds_label, rows_of
+from simulator.tables.crowd.nested import (
+    Answer,
+    Route,
+    answers_along,
+    find_routes,
+    holds_label,
+    questions_beside,
+    rows_of,
+)
 from simulator.tables.crowd.paths import every_value
 from simulator.tables.options import CrowdOptions, File, is_path
 from simulator.tables.platforms import TASK_NAMES, WORKER_NAMES
@@ -158,7 +166,10 @@ def _from_records(
             f"{file}: the answers in {quoted(route[-1] for route in routes)} are read, and not those in "
             f"{quoted(other_lists)}. To read others, give their path with {option('label')}."
         )
-    return Flattened(table, task_origin=task_origin, unpaid_questions=other_lists, warnings=warnings)
+    unpaid = list(other_lists)
+    if options.label:
+        unpaid += questions_beside(options.label, answers[:_SAMPLE])
+    return Flattened(table, task_origin=task_origin, unpaid_questions=unpaid, warnings=warnings)
 
 
 def _routes_to_read(records: Sequence[Record], options: CrowdOptions) -> tuple[list[Route], list[str]]:
@@ -223,7 +234,7 @@ def _require_paths_where_needed(table: Table, answers: list[Answer], options: Cr
         return
     has_worker = options.worker_per_file or table.find(*([options.worker] if options.worker else WORKER_NAMES))
     is_nested = len(answers[0].parts) > 1
-    has_label = options.label or not is_nested or table.matching(r"label([ _.-]?\d+)?|label[._].+|answer|accept")
+    has_label = options.label or not is_nested or table.matching(r"label([ _.-]?\d+|\..+)?|answer|accept")
     if has_worker and has_label:
         return
     roles = ["label"] if has_worker else ["worker", "label"]

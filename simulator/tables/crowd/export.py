@@ -1,6 +1,6 @@
 """One file of labels, of any shape, to a row per answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simulator.arrays import Bools
@@ -49,6 +49,7 @@ class Export:
     notes: list[str]
     warnings: list[str]
     filtered_count: int = 0  # how many rows did not meet the user's conditions
+    misses: dict[str, str] = field(default_factory=dict)  # as in `Choice`
 
 
 def read_export(source: File | Flattened, name: str, options: CrowdOptions, worker: str | None = None) -> Export:
@@ -59,7 +60,7 @@ def read_export(source: File | Flattened, name: str, options: CrowdOptions, work
         export = _from_unfolded(contents, options, choice)
     else:
         export = _from_flattened(contents, options, choice, worker)
-    return replace(export, filtered_count=choice.dropped_rows, warnings=choice.warnings + export.warnings)
+    return replace(export, filtered_count=choice.dropped_rows, misses=choice.misses)
 
 
 def _read_source(source: File, name: str, options: CrowdOptions, choice: Choice) -> Flattened | Unfolded:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from simulator.errors import require
 from simulator.spelling import option
-from simulator.tables.crowd.paths import best_matches, every_value, join, keys_of, leads_to
+from simulator.tables.crowd.paths import best_matches, every_value, is_along, join, leads_to, name_field_of
 from simulator.tables.options import CrowdOptions, listed
 from simulator.tables.platforms import WORKER_NAMES
 from simulator.tables.records import DEEPEST, Record, Row, as_cell, fields
@@ -175,10 +175,24 @@ def _from_where_they_differ(paths: list[str]) -> list[str]:
 
 def holds_label(answer: Answer, label: str) -> bool:
     """Whether the label's path leads to something in this answer, or passes through it."""
-    wanted = keys_of(label)
     path, part = answer.parts[-1]
-    for whole_path in every_value(part, path):
-        remaining = iter(keys_of(whole_path))
-        if all(key in remaining for key in wanted):
-            return True
-    return False
+    return any(is_along(label, whole_path) for whole_path in every_value(part, path))
+
+
+def questions_beside(label: str, answers: list[Answer]) -> list[str]:
+    """Where the label is one member of a list of named questions, the names of the other members."""
+    others: dict[str, None] = {}
+    for answer in answers:
+        path, part = answer.parts[-1]
+        for list_path, members in _lists_in(part, path):
+            name_field = name_field_of(members)
+            if name_field is None:
+                continue
+            is_read = {}
+            for member in members:
+                name = as_cell(member[name_field])
+                inner_paths = every_value(member, join(list_path, name))
+                is_read[name] = any(is_along(label, inner_path) for inner_path in inner_paths)
+            if any(is_read.values()):
+                others |= {name: None for name in is_read if not is_read[name]}
+    return list(others)

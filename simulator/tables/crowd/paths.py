@@ -26,14 +26,14 @@ def keys_of(path: str) -> tuple[str, ...]:
     return tuple(name_key(key) for key in unmarked.split(".") if key not in ("", "*", "$"))
 
 
+def is_along(path: str, whole_path: str) -> bool:
+    """Whether the user's path has only keys of the whole path, in their order."""
+    remaining = iter(keys_of(whole_path))
+    return all(key in remaining for key in keys_of(path))
+
+
 def leads_to(path: str, whole_path: str) -> bool:
-    """Whether the user's path ends where the whole path does, and has only keys of it, in their order."""
-    keys = keys_of(path)
-    whole_keys = keys_of(whole_path)
-    if not keys or keys[-1:] != whole_keys[-1:]:
-        return False
-    remaining = iter(whole_keys)
-    return all(key in remaining for key in keys)
+    return keys_of(path)[-1:] == keys_of(whole_path)[-1:] and is_along(path, whole_path)
 
 
 def best_matches(path: str, whole_paths: Collection[str]) -> list[str]:
@@ -60,13 +60,18 @@ def every_value(value: Any, path: str = "", depth: int = 0) -> Row:
     return row
 
 
+def name_field_of(members: list[Record]) -> str | None:
+    """The field by which every member of a list names itself, if there is one."""
+    return next((field for field in NAME_FIELDS if all(field in member for member in members)), None)
+
+
 def _values_in_list(members: list[Record], path: str, depth: int) -> Row:
     """Members may be the options that were ticked, or the answers to different questions, so there are paths for both.
 
     [{"name": "boat"}, {"name": "bird"}]          name     gives ["boat", "bird"]
     [{"name": "q1", "choice": {"text": "yes"}}]   q1.choice.text gives yes
     """
-    name_field = next((field for field in NAME_FIELDS if all(field in member for member in members)), None)
+    name_field = name_field_of(members)
     row: Row = {}
     gathered: dict[str, list[str]] = {}
     for member in members:

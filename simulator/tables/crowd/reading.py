@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from simulator.arrays import Floats
 from simulator.errors import InputError, require, suggest
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, commonest_spellings, is_among
-from simulator.tables.classes import Classes, find_classes
+from simulator.tables.classes import Classes, classes_on_scale, find_classes
 from simulator.tables.crowd.account import FileAccount
 from simulator.tables.crowd.choosing import NoRowsLeft
 from simulator.tables.crowd.cleaning import KeptAnswers
@@ -83,9 +84,12 @@ class Crowd:
         }
 
 
-def read_crowd(files: Files, options: CrowdOptions) -> Crowd:
-    """Read the labels in one or more files or DataFrames, and the other tables that the options name."""
-    crowd = _crowd_from(result_name(files), *_read_exports(label_sources(files, options), options), options)
+def read_crowd(files: Files, options: CrowdOptions, scale: Sequence[str] | None = None) -> Crowd:
+    """Read the labels in files, folders or DataFrames, and the other tables that the options name.
+
+    Where the user has declared a `scale`, its steps are the classes, and none is doubted for being rare.
+    """
+    crowd = _crowd_from(result_name(files), *_read_exports(label_sources(files, options), options), options, scale)
     pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory from the work that follows.
     return crowd
 
@@ -106,6 +110,10 @@ def _read_exports(sources: list[File], options: CrowdOptions) -> tuple[list[Expo
             emptied.append(refusal)
     if not exports:
         raise InputError(str(emptied[0]))
+    # A value or a pattern is doubted only if it caught nothing in any file.
+    first, *others = exports
+    missed = [key for key in first.misses if not emptied and all(key in export.misses for export in others)]
+    exports[0] = replace(first, warnings=[first.misses[key] for key in missed] + first.warnings)
     filtered_count = sum(export.filtered_count for export in exports) + sum(file.row_count for file in emptied)
     return _named_by_session(exports) if options.session_only else exports, filtered_count
 
@@ -127,7 +135,9 @@ def _named_by_session(exports: list[Export]) -> list[Export]:
     ]
 
 
-def _crowd_from(name: str, exports: list[Export], filtered_count: int, options: CrowdOptions) -> Crowd:
+def _crowd_from(
+    name: str, exports: list[Export], filtered_count: int, options: CrowdOptions, scale: Sequence[str] | None
+) -> Crowd:
     skip = listed(options.skip)
     excluded = read_excluded(options)
     if len(exports[0].task_columns) > 1:
@@ -147,7 +157,10 @@ def _crowd_from(name: str, exports: list[Export], filtered_count: int, options: 
     marked_as_truth = Table.stacked([export.marked_as_truth for export in exports])
     marked_as_truth = marked_as_truth.where(~marked_as_truth.frame["worker"].isin(excluded).to_numpy())
     gold = gather_gold(kept.table, marked_as_truth, kept.task_ids, options)
-    classes = find_classes(kept.table, "label", listed(options.positive), option("positive"), gold.answers())
+    declared = classes_on_scale(kept.table.frame["label"], scale) if scale and not listed(options.positive) else None
+    classes = declared or find_classes(
+        kept.table, "label", listed(options.positive), option("positive"), gold.answers()
+    )
 
     # Tasks that lack features may be dropped, so the labels are final only after this step.
     features, feature_warnings = read_features(kept.table, kept.task_ids, options)
@@ -173,7 +186,7 @@ def _crowd_from(name: str, exports: list[Export], filtered_count: int, options: 
         *model_warnings,
         *gold.unfamiliar_answer_warnings(classes),
         *_unused_skip_warnings(skip, answers_as_given, skipped_elsewhere),
-        *_class_warnings(classes, labels, kept.dropped["blank"]),
+        *(() if declared else _class_warnings(classes, labels, kept.dropped["blank"])),
     ]
 
     seconds = seconds_per_label(kept.table)
