@@ -1,6 +1,6 @@
 """`crowdeq pay`. It accepts --jobs like the others, but needs only one core."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -118,12 +118,16 @@ def pay(
     )
     session.load_plugins()
     if dry_run:
-        _show_dry_run(work_out, ledger, session)
+        # A dry run saves no scenario.yaml, so the command that follows it must give the rule as it was typed.
+        as_typed = {"scenario": scenario, "overrides": session.sets, "threshold": threshold, "cap": cap}
+        _show_dry_run(work_out, ledger, session, as_typed)
     else:
         _pay_and_record(work_out, ledger, session.folder("pay", result_name(labels)), session)
 
 
-def _show_dry_run(work_out: Callable[..., Result], ledger_file: Path | None, session: Session) -> None:
+def _show_dry_run(
+    work_out: Callable[..., Result], ledger_file: Path | None, session: Session, as_typed: Mapping[str, object]
+) -> None:
     from simulator.payroll.ledger.book import Ledger
     from simulator.report.terminal import show
     from simulator.studies.pay import RefusedDryRun
@@ -135,6 +139,7 @@ def _show_dry_run(work_out: Callable[..., Result], ledger_file: Path | None, ses
     except RefusedDryRun as refusal:
         show(refusal.reading, None)
         raise
+    result.summary["invocation"]["options"] |= {**as_typed, "folder": session.out and str(session.out)}
     show(result, None)
 
 

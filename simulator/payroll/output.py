@@ -118,7 +118,7 @@ def _payments_table(run: ScoredRun) -> pd.DataFrame:
     columns = {
         "worker": run.crowd.worker_ids,
         "labels": run.crowd.labels.per_worker.astype(int),
-        "score": run.scores.scoring.settlement.score,
+        "score": run.scores.scoring.own_scores,
         "pay": np.nan if bonuses is None else bonuses.pay,
         **scores_columns(run.scores),
         **quality_columns(run.quality),

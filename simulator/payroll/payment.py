@@ -60,7 +60,7 @@ def pay_for(
         bonuses = Bonuses(bonuses.per_point, cents, fee_in_cents(cents, options.fee))
         warnings += top_up_warnings(top_up, new_labels, options)
 
-    payees = payees_of(new_labels, scoring.settlement.score, bonuses.pay, is_top_up=options.top_up)
+    payees = payees_of(new_labels, scoring.own_scores, bonuses.pay, is_top_up=options.top_up)
     entry = pd.DataFrame()
     # A run that pays nobody records nothing, so that its labels can still be paid later.
     if ledger is not None and payees:

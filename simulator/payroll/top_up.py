@@ -63,10 +63,12 @@ def top_up_warnings(top_up: TopUp, new_labels: NewLabels, options: MoneyOptions)
 
 
 def with_top_up(statements: dict[str, str], top_up: TopUp) -> dict[str, str]:
-    """Say below the title of each worker's statement, which is for all their labels, what this payment is."""
+    """From a statement of all their labels for every worker, make one for each worker who gets a top-up."""
     this_payment = top_up.for_new_labels + top_up.for_earlier_labels
     texts = {}
     for (name, statement), paid, cents in zip(statements.items(), top_up.paid, this_payment, strict=True):
+        if not cents:
+            continue
         title, _, account = statement.partition("\n")
         texts[name] = (
             f"{title}\n\nThis payment is a top-up of {cents / 100:,.2f}. Your bonus has been worked out afresh below. "

@@ -1,6 +1,6 @@
 """The summary of `pay`. The scores, the money and the answers each have their part in a file beside this one."""
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from simulator.summaries.common import Summary
 from simulator.summaries.pay_answers import AnswersPart
@@ -24,7 +24,20 @@ class CrowdPart(TypedDict):
     reading: NotRequired[ReadingSummary]
 
 
-class EveryRun(Summary, CrowdPart, PriorPart):
+class Invocation(TypedDict):
+    """The command in parts, from which the next one is made. Options go by keyword, and the scenario is left out."""
+
+    labels: list[str]
+    reading: dict[str, Any]  # the options that `fit` takes too
+    options: dict[str, Any]
+
+
+class RerunPart(Summary):
+    invocation: NotRequired[Invocation | None]  # None if a table came from a DataFrame
+    dry_run: NotRequired[bool]
+
+
+class EveryRun(RerunPart, CrowdPart, PriorPart):
     """The keys that are there whether or not anyone could be scored."""
 
 

@@ -95,8 +95,9 @@ def _read_differently(matches: Matches) -> str | None:
         origin = origin_of(matches.crowd, kind)
         column = f"{kind}_from"
         # Once a run has been paid with this reading, it takes stronger evidence to stop each later week.
-        is_first_time = not (matches.rows[column] == origin).any()
-        for (run, old_origin), paid in gone[gone[column] != origin].groupby(["run", column]):
+        alike = [old for old in matches.rows[column].unique() if _plain(old) == _plain(origin)]
+        is_first_time = not alike
+        for (run, old_origin), paid in gone[~gone[column].isin(alike)].groupby(["run", column]):
             has_changed = is_first_time and old_origin and _could_hold(matches.new_labels, paid, kind)
             if has_changed or _has_twins(paid, matches.new_labels, kind):
                 return (
@@ -105,6 +106,11 @@ def _read_differently(matches: Matches) -> str | None:
                     f"{option('task')}, {option('worker')} and {option('label')} as in that run."
                 )
     return None
+
+
+def _plain(origin: str) -> str:
+    """Some spreadsheets drop an apostrophe from the start of a cell."""
+    return origin.replace("'", "").casefold()
 
 
 def _could_hold(new: pd.DataFrame, paid: pd.DataFrame, renamed: Kind) -> bool:

@@ -5,8 +5,8 @@ from typing import cast
 import pandas as pd
 
 from simulator.report.story import Section, ShownRow, Story
-from simulator.report.words.pay_money import amount
-from simulator.report.words.phrases import cell, counted, series
+from simulator.report.words.amounts import amount, in_cents, rate
+from simulator.report.words.phrases import counted, series
 from simulator.store.result import Result
 from simulator.summaries.ledger import LedgerSummary, Voided
 
@@ -28,13 +28,13 @@ def _totals_sentence(summary: LedgerSummary, runs: pd.DataFrame) -> str:
     if not summary["runs"]:
         return "The ledger has no payment that stands."
     sentence = (
-        f"In {counted(summary['runs'], 'run')}, the ledger has paid {amount(summary['total_cents'] / 100)} to "
+        f"In {counted(summary['runs'], 'run')}, the ledger has paid {in_cents(summary['total_cents'])} to "
         f"{counted(summary['workers'], 'worker')} for {counted(summary['labels'], 'label')}"
     )
     if not summary["fee_cents"]:
         return f"{sentence}."
     fees = "the fees that were recorded" if runs["fees"].isna().any() else "fees"
-    return f"{sentence}, or {amount((summary['total_cents'] + summary['fee_cents']) / 100)} with {fees}."
+    return f"{sentence}, or {in_cents(summary['total_cents'] + summary['fee_cents'])} with {fees}."
 
 
 def _voided_sentence(voided: Voided) -> str:
@@ -51,7 +51,7 @@ def _run_row(run: pd.Series) -> ShownRow:
         "status": run.status,
         "workers": f"{run.workers:,}",
         "labels": f"{run.labels:,}",
-        "bonus": cell(run.bonus, digits=8),
+        "bonus": rate(run.bonus),
         "pay": amount(run.pay),
         "fees": amount(run.fees),
     }
