@@ -15,7 +15,7 @@ from simulator.payroll.ledger.twice import reason_to_suspect
 from simulator.payroll.money import MoneyOptions
 from simulator.payroll.naming import named
 from simulator.spelling import option
-from simulator.summaries.pay_money import LateRejections
+from simulator.summaries.pay_money import LateRejections, LedgerState
 from simulator.tables.crowd.reading import Crowd
 
 
@@ -139,6 +139,21 @@ def _warn_of_rejections(rejected_rows: pd.DataFrame) -> list[str]:
         f"{counts['labels']:,} labels were rejected after the ledger had paid {counts['cents'] / 100:,.2f} for them, "
         f"to {workers}. That money is not taken back."
     ]
+
+
+def ledger_state(ledger: Ledger, new_labels: NewLabels, is_recorded: bool) -> LedgerState:
+    state: LedgerState = {
+        "file": str(ledger.path),
+        "run": ledger.next_run if is_recorded else None,
+        "runs_before": ledger.next_run - 1,
+        "new_labels": int(new_labels.is_new.sum()),
+        "last": None,
+    }
+    if new_labels.last_run is not None:
+        state["last"] = {"run": new_labels.last_run.number, "folder": new_labels.last_run.folder}
+    if new_labels.late_rejections is not None:
+        state["late_rejections"] = new_labels.late_rejections
+    return state
 
 
 def ledger_rows(crowd: Crowd, chosen: Bools, cents: Floats, kind: str) -> pd.DataFrame:

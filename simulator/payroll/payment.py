@@ -12,13 +12,13 @@ from simulator.payroll.hours import HourlyPay, hourly_columns, hourly_pay, hourl
 from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.ledger.rows import PAID, TOP_UP
 from simulator.payroll.money import Bonuses, MoneyOptions, as_written, bonuses_for, fee_in_cents
-from simulator.payroll.new_labels import NewLabels, all_new, ledger_rows
+from simulator.payroll.new_labels import NewLabels, all_new, ledger_rows, ledger_state
 from simulator.payroll.scores import CheckedScores
 from simulator.payroll.scoring import Scoring
 from simulator.payroll.statements import statements
 from simulator.payroll.top_up import TopUp, top_up_for, top_up_totals, top_up_warnings, with_top_up
 from simulator.payroll.uploads import Payee, payees_of, upload_files, upload_warnings
-from simulator.summaries.pay_money import LedgerState, MoneyPart, MoneyTotals
+from simulator.summaries.pay_money import MoneyPart, MoneyTotals
 
 # The columns of payments.csv that are written with two decimals.
 MONEY_COLUMNS = ("pay", "pay_per_hour", "paid_before", "owed", "paid_for_these")
@@ -94,7 +94,9 @@ def payment_summary(payment: Payment, audit: Audit | None) -> MoneyPart:
         "pay_per_hour": hourly_summary(payment.hourly),
     }
     if payment.ledger is not None:
-        summary["ledger"] = _ledger_state(payment.ledger, payment)
+        summary["ledger"] = ledger_state(payment.ledger, payment.new_labels, is_recorded=len(payment.entry) > 0)
+        if payment.top_up is not None:
+            summary["ledger"]["top_up"] = top_up_totals(payment.top_up)
     if audit is not None:
         summary["audit"] = audit_summary(audit)
     return summary
@@ -110,23 +112,6 @@ def _totals(payment: Payment) -> MoneyTotals | None:
         "total_cents": int(payment.bonuses.cents.sum()),
         "fee_cents": int(payment.bonuses.fee_cents.sum()),
     }
-
-
-def _ledger_state(ledger: Ledger, payment: Payment) -> LedgerState:
-    new_labels = payment.new_labels
-    state: LedgerState = {
-        "file": str(ledger.path),
-        "run": ledger.next_run if len(payment.entry) else None,
-        "new_labels": int(new_labels.is_new.sum()),
-        "last": None,
-    }
-    if new_labels.last_run is not None:
-        state["last"] = {"run": new_labels.last_run.number, "folder": new_labels.last_run.folder}
-    if new_labels.late_rejections is not None:
-        state["late_rejections"] = new_labels.late_rejections
-    if payment.top_up is not None:
-        state["top_up"] = top_up_totals(payment.top_up)
-    return state
 
 
 def payment_columns(payment: Payment) -> dict[str, ArrayLike]:

@@ -23,6 +23,7 @@ class AwaitingAudit:
     crowd: Crowd
     rule: PayRule
     new_labels: NewLabels
+    ledger: Ledger | None
     audit: Audit
     withheld: bool  # whether money was asked for
 
@@ -56,7 +57,7 @@ def run_payroll(crowd: Crowd, rule_options: RuleOptions, money_options: MoneyOpt
     rng = stream(settings.seed, Purpose.MECHANISM)
     scoring = score(crowd, rule, scored.is_new, audit, rng)
     if audit is not None and audit.waiting:
-        return AwaitingAudit(crowd, rule, new_labels, audit, withheld=money_options.asks_for_money)
+        return AwaitingAudit(crowd, rule, new_labels, ledger, audit, withheld=money_options.asks_for_money)
 
     scores = check_scores(scoring, settings.equilibrium.confidence, rng)
     payment = pay_for(new_labels, scored, scores, money_options, ledger)

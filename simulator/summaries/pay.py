@@ -4,7 +4,7 @@ from typing import Any, NotRequired, TypedDict
 
 from simulator.summaries.common import Summary
 from simulator.summaries.pay_answers import AnswersPart
-from simulator.summaries.pay_money import AuditCounts, MoneyPart
+from simulator.summaries.pay_money import AuditCounts, LedgerState, MoneyPart
 from simulator.summaries.pay_scores import PriorPart, ScoresPart
 from simulator.summaries.reading import ReadingSummary
 
@@ -47,6 +47,7 @@ class AuditDrawSummary(EveryRun):
     money: None
     withheld: bool  # whether money was asked for
     audit: AuditCounts
+    ledger: NotRequired[LedgerState]
 
 
 class PaySummary(EveryRun, AnswersPart, ScoresPart, MoneyPart):

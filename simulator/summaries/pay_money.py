@@ -42,6 +42,7 @@ class TopUpTotals(TypedDict):
 class LedgerState(TypedDict):
     file: str
     run: int | None  # this run's number; None if it recorded nothing
+    runs_before: NotRequired[int]  # by which a later run can tell that the ledger has been emptied
     new_labels: int
     last: LastRun | None  # the latest earlier run that paid for any of these labels
     late_rejections: NotRequired[LateRejections]

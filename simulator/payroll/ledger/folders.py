@@ -33,7 +33,7 @@ class SavedFolder:
     def latest_run(self) -> int:
         """The latest run that the ledger is known to have had when this folder was written."""
         last = self.ledger.get("last") or {}
-        return int(self.ledger.get("run") or last.get("run") or 0)
+        return int(self.ledger.get("run") or self.ledger.get("runs_before") or last.get("run") or 0)
 
     def used(self, ledger: Path) -> bool:
         """Whether its last run used this ledger. The two may have been moved or copied together since."""

@@ -87,13 +87,14 @@ def _all_workers(result: Result) -> pd.DataFrame:
 
 
 def _best_paid(workers: pd.DataFrame) -> pd.DataFrame:
-    return workers.head(_MOST_WORKERS)
+    """Rows are drawn from the bottom up, so the best paid comes last."""
+    return workers.head(_MOST_WORKERS)[::-1]
 
 
 def _busiest(workers: pd.DataFrame) -> pd.DataFrame:
-    """Of the workers who have a score of their own, those with the most labels, with the highest score first."""
+    """Of the workers who have a score of their own, those with the most labels, with the highest score last."""
     busiest = workers[~workers["few_labels"]].nlargest(_MOST_WORKERS, "labels")
-    return busiest.sort_values("score", ascending=False, kind="stable")
+    return busiest.sort_values("score", kind="stable")
 
 
 def _axes_with_a_row_for_each(result: Result, shown: pd.DataFrame, given: Axes | None) -> Any:
@@ -103,7 +104,7 @@ def _axes_with_a_row_for_each(result: Result, shown: pd.DataFrame, given: Axes |
     labels = shown["new_labels"] if "new_labels" in shown and "owed" not in shown else shown["labels"]
     names = [f"{plain(name, _LONGEST_NAME)} ({count:,})" for name, count in zip(shown["worker"], labels, strict=True)]
     axes.set_yticks(np.arange(len(shown)), names, fontsize="small")
-    axes.set(ylabel="worker (number of labels)", ylim=(max(len(shown), 1), -1))  # The first row is at the top.
+    axes.set(ylabel="worker (number of labels)", ylim=(-1, max(len(shown), 1)))
     return axes
 
 

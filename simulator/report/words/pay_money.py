@@ -11,6 +11,11 @@ from simulator.summaries.pay_money import HourlyFigures, LedgerState, MoneyTotal
 
 _PROLIFIC = "prolific_bonuses.csv"
 _MTURK = "mturk_bonuses.csv"
+_WHAT_TO_SEND = {
+    _PROLIFIC: f"paste {_PROLIFIC} into Prolific, which pays twice if it is sent twice",
+    _MTURK: f"{_MTURK} has a row for each SendBonus call to MTurk",
+    None: "payments.csv has the amounts",
+}
 
 
 # The answer
@@ -66,10 +71,7 @@ def _block_listed_pay(workers: pd.DataFrame) -> list[str]:
 def _what_was_done(summary: PaySummary) -> str:
     if summary.get("dry_run"):
         return "This was a dry run, so nothing was written."
-    upload_file = _upload_file(summary)
-    sentence = "Nothing has been sent: payments.csv has the amounts."
-    if upload_file is not None:
-        sentence = f"Nothing has been sent: {upload_file} is ready for the platform. Send it only once."
+    sentence = f"Nothing has been sent: {_WHAT_TO_SEND[_upload_file(summary)]}."
     run = summary["ledger"]["run"] if "ledger" in summary else None
     return sentence if run is None else f"{sentence} This is run {run} of the ledger."
 

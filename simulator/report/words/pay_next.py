@@ -23,7 +23,7 @@ def next_step(summary: PaySummary | AuditDrawSummary) -> NextStep | None:
         if not summary.get("dry_run"):
             options |= {"scenario": Path("scenario.yaml"), "folder": Path()}
         return _step(purpose, "pay", invocation, options | changes)
-    ledger = cast(PaySummary, summary).get("ledger")
+    ledger = summary.get("ledger")
     if ledger is not None and (ledger["run"] or ledger["last"]):
         return NextStep("see the totals of all runs", "ledger", [str(_shortened(ledger["file"]))])
     return _step("describe this crowd and plan its next batch", "fit", invocation, invocation["reading"])
