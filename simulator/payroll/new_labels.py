@@ -11,11 +11,11 @@ from simulator.errors import InputError
 from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.ledger.matching import Matches, labels_as_rows, match, origin_of
 from simulator.payroll.ledger.rows import TOP_UP, as_numbers, cents_of
-from simulator.payroll.ledger.twice import reason_to_suspect
+from simulator.payroll.ledger.twice import reason_to_suspect, warn_of_repeats
 from simulator.payroll.money import MoneyOptions
 from simulator.payroll.naming import named
 from simulator.spelling import option
-from simulator.summaries.pay_money import LateRejections, LedgerState
+from simulator.summaries.pay_money import LateRejections, LedgerPart, LedgerState
 from simulator.tables.crowd.reading import Crowd
 
 
@@ -80,9 +80,11 @@ def find_new_labels(crowd: Crowd, ledger: Ledger | None, options: MoneyOptions) 
 
 def _refuse_paying_twice(ledger: Ledger, matches: Matches, options: MoneyOptions) -> list[str]:
     """A run that could write no money goes ahead, with the reason as a warning."""
-    reason = None if options.really_new else reason_to_suspect(ledger, matches)
-    if reason is None:
+    if options.really_new:
         return []
+    reason = reason_to_suspect(ledger, matches)
+    if reason is None:
+        return warn_of_repeats(matches)
     if options.asks_for_money and (matches.is_new.any() or options.top_up):
         raise InputError(
             f"{reason} If these labels really have never been paid for, pass {option('really_new', True)}."
@@ -141,7 +143,9 @@ def _warn_of_rejections(rejected_rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def ledger_state(ledger: Ledger, new_labels: NewLabels, is_recorded: bool) -> LedgerState:
+def ledger_part(ledger: Ledger | None, new_labels: NewLabels, is_recorded: bool) -> LedgerPart:
+    if ledger is None:
+        return {}
     state: LedgerState = {
         "file": str(ledger.path),
         "run": ledger.next_run if is_recorded else None,
@@ -153,7 +157,7 @@ def ledger_state(ledger: Ledger, new_labels: NewLabels, is_recorded: bool) -> Le
         state["last"] = {"run": new_labels.last_run.number, "folder": new_labels.last_run.folder}
     if new_labels.late_rejections is not None:
         state["late_rejections"] = new_labels.late_rejections
-    return state
+    return {"ledger": state}
 
 
 def ledger_rows(crowd: Crowd, chosen: Bools, cents: Floats, kind: str) -> pd.DataFrame:

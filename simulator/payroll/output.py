@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simulator.payroll.audit import audit_summary, audit_table, audit_warnings
-from simulator.payroll.new_labels import ledger_state
+from simulator.payroll.new_labels import ledger_part
 from simulator.payroll.payment import MONEY_COLUMNS, payment_columns, payment_summary, payment_texts
 from simulator.payroll.quality import quality_columns, quality_summary
 from simulator.payroll.rerun import Rerun
@@ -44,13 +44,12 @@ def _audit_draw_result(run: AwaitingAudit, rerun: Rerun) -> Result:
         **_crowd_summary(run.crowd),
         **prior_summary(run.rule.prior),
         **rerun.summary,
+        **ledger_part(run.ledger, run.new_labels, is_recorded=False),
         "money": None,
         "withheld": run.withheld,
         "audit": audit_summary(run.audit),
         "warnings": run.crowd.warnings + run.new_labels.warnings + run.rule.prior.warnings + audit_warnings(run.audit),
     }
-    if run.ledger is not None:
-        summary["ledger"] = ledger_state(run.ledger, run.new_labels, is_recorded=False)
     return new_result("pay", run.crowd.name, summary, {"audit": audit_table(run.audit)}, rerun.texts)
 
 

@@ -12,7 +12,7 @@ from simulator.payroll.hours import HourlyPay, hourly_columns, hourly_pay, hourl
 from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.ledger.rows import PAID, TOP_UP
 from simulator.payroll.money import Bonuses, MoneyOptions, as_written, bonuses_for, fee_in_cents
-from simulator.payroll.new_labels import NewLabels, all_new, ledger_rows, ledger_state
+from simulator.payroll.new_labels import NewLabels, all_new, ledger_part, ledger_rows
 from simulator.payroll.scores import CheckedScores
 from simulator.payroll.scoring import Scoring
 from simulator.payroll.statements import statements
@@ -93,10 +93,11 @@ def payment_summary(payment: Payment, audit: Audit | None) -> MoneyPart:
         "withheld": payment.withheld,
         "pay_per_hour": hourly_summary(payment.hourly),
     }
-    if payment.ledger is not None:
-        summary["ledger"] = ledger_state(payment.ledger, payment.new_labels, is_recorded=len(payment.entry) > 0)
-        if payment.top_up is not None:
-            summary["ledger"]["top_up"] = top_up_totals(payment.top_up)
+    part = ledger_part(payment.ledger, payment.new_labels, is_recorded=len(payment.entry) > 0)
+    if "ledger" in part:
+        summary["ledger"] = part["ledger"]
+    if payment.top_up is not None:
+        summary["ledger"]["top_up"] = top_up_totals(payment.top_up)
     if audit is not None:
         summary["audit"] = audit_summary(audit)
     return summary

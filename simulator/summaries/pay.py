@@ -4,7 +4,7 @@ from typing import Any, NotRequired, TypedDict
 
 from simulator.summaries.common import Summary
 from simulator.summaries.pay_answers import AnswersPart
-from simulator.summaries.pay_money import AuditCounts, LedgerState, MoneyPart
+from simulator.summaries.pay_money import AuditCounts, LedgerPart, MoneyPart
 from simulator.summaries.pay_scores import PriorPart, ScoresPart
 from simulator.summaries.reading import ReadingSummary
 
@@ -41,13 +41,12 @@ class EveryRun(RerunPart, CrowdPart, PriorPart):
     """The keys that are there whether or not anyone could be scored."""
 
 
-class AuditDrawSummary(EveryRun):
+class AuditDrawSummary(EveryRun, LedgerPart):
     """A run that only drew tasks for an audit. Its one table is audit.csv."""
 
     money: None
     withheld: bool  # whether money was asked for
     audit: AuditCounts
-    ledger: NotRequired[LedgerState]
 
 
 class PaySummary(EveryRun, AnswersPart, ScoresPart, MoneyPart):

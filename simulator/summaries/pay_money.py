@@ -57,10 +57,13 @@ class AuditCounts(TypedDict):
     unused_gold: int  # how many gold tasks were not drawn, and so have no part in pay
 
 
-class MoneyPart(TypedDict):
+class LedgerPart(TypedDict):
+    ledger: NotRequired[LedgerState]  # only for a run with a ledger
+
+
+class MoneyPart(LedgerPart):
     money: MoneyTotals | None  # None if it was withheld, or none was asked for
     withheld: bool
     pay_per_hour: NotRequired[HourlyFigures | None]
     audit: NotRequired[AuditCounts]  # only under a rule that audits
-    ledger: NotRequired[LedgerState]  # only for a run with a ledger
     ledger_receipt: NotRequired[str]  # shows the ledger that this folder was saved

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from simulator.arrays import Bools, Ints
+from simulator.payroll.ledger.rows import TOP_UP
 from simulator.tables.crowd.account import ROW_NUMBERS, Kind
 from simulator.tables.crowd.reading import Crowd
 
@@ -34,6 +35,11 @@ class Matches:
         is_new = np.ones(len(self.crowd.labels.task), dtype=bool)
         is_new[self.label[self.label >= 0]] = False
         return is_new
+
+    @cached_property
+    def gone(self) -> pd.DataFrame:
+        """A row for each paid label that is not in the files under its recorded ids."""
+        return self.rows[(self.label < 0) & (self.rows["kind"] != TOP_UP)]
 
     @cached_property
     def new_labels(self) -> pd.DataFrame:

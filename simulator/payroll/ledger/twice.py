@@ -4,23 +4,17 @@ Each check returns a message that names the cause and the cure, or None. None of
 so each needs evidence, and a change in how the files were read is not enough by itself.
 """
 
-from collections import Counter
-
 import pandas as pd
 
 from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.ledger.matching import Matches, origin_of, same_answers
-from simulator.payroll.ledger.rows import TOP_UP, damage_to
+from simulator.payroll.ledger.resemblance import Renamed
+from simulator.payroll.ledger.rows import damage_to
 from simulator.payroll.ledger.spellings import shared_keys, shortened_task, shortened_worker
 from simulator.spelling import option
-from simulator.tables.canonical import canonical
 from simulator.tables.crowd.account import Kind
 
-_OTHER_KIND: dict[Kind, Kind] = {"task": "worker", "worker": "task"}
-# In unrelated batches, a pattern of answers is equally frequent at most 37% of the time, which is the greatest chance
-# of any positive Poisson count. So this share of this many patterns is matched by luck under once in a thousand times.
-_FEWEST_PATTERNS = 8
-_SHARE_OF_PATTERNS = 0.9
+_KINDS: tuple[Kind, Kind] = ("task", "worker")
 
 
 def reason_to_suspect(ledger: Ledger, matches: Matches) -> str | None:
@@ -75,7 +69,7 @@ def _other_sheet(matches: Matches) -> str | None:
         return None
     for run in runs:
         paid = matches.rows[matches.rows["run"] == run]
-        is_sorted = any(_has_twins(paid, matches.new_labels, kind) for kind in _OTHER_KIND)
+        is_sorted = any(Renamed(matches.new_labels, kind).repeat(paid) for kind in _KINDS)
         if is_sorted or run in matches.moved_rows:
             return (
                 f"Row numbers stand for the ids of a sheet that has none, and these rows have moved since run {run} "
@@ -90,16 +84,17 @@ def _other_sheet(matches: Matches) -> str | None:
 
 def _read_differently(matches: Matches) -> str | None:
     """A run's labels have gone from the files, its ids came from somewhere else, and the new labels look like them."""
-    gone = matches.rows[(matches.label < 0) & (matches.rows["kind"] != TOP_UP)]
-    for kind in _OTHER_KIND:
+    gone = matches.gone
+    for kind in _KINDS:
+        renamed = Renamed(matches.new_labels, kind)
         origin = origin_of(matches.crowd, kind)
         column = f"{kind}_from"
         # Once a run has been paid with this reading, it takes stronger evidence to stop each later week.
         alike = [old for old in matches.rows[column].unique() if _plain(old) == _plain(origin)]
         is_first_time = not alike
         for (run, old_origin), paid in gone[~gone[column].isin(alike)].groupby(["run", column]):
-            has_changed = is_first_time and old_origin and _could_hold(matches.new_labels, paid, kind)
-            if has_changed or _has_twins(paid, matches.new_labels, kind):
+            has_changed = is_first_time and old_origin and renamed.could_hold(paid)
+            if has_changed or renamed.repeat(paid):
                 return (
                     f"Run {run} took its {kind}s from {old_origin or 'somewhere else'}, and this run takes them from "
                     f"{origin}. That renames them, so {len(paid):,} labels would be paid twice. Give the same "
@@ -113,40 +108,19 @@ def _plain(origin: str) -> str:
     return origin.replace("'", "").casefold()
 
 
-def _could_hold(new: pd.DataFrame, paid: pd.DataFrame, renamed: Kind) -> bool:
-    """Whether the new labels have room for all the paid ones, going by the ids that kept their names."""
-    columns = [_OTHER_KIND[renamed], "label"]
-    new = _with_canonical_answers(new)
-    paid = _with_canonical_answers(paid)
-    if not paid["label"].isin(new["label"].unique()).all():
-        columns.remove("label")  # The classes were renamed too.
-    needed = paid.value_counts(columns)
-    return bool((new.value_counts(columns).reindex(needed.index, fill_value=0) >= needed).all())
-
-
-def _has_twins(paid: pd.DataFrame, new: pd.DataFrame, renamed: Kind) -> bool:
-    """Whether the patterns of answers on the paid tasks, or by the paid workers, recur exactly in the new labels."""
-    kept = _OTHER_KIND[renamed]
-    if not paid[kept].isin(new[kept].unique()).any():
-        return False
-    paid_patterns = _patterns(paid, renamed)
-    if len(paid_patterns) < _FEWEST_PATTERNS:
-        return False
-    new_patterns = _patterns(new, renamed)
-    recurring = sum(new_patterns[pattern] == count for pattern, count in paid_patterns.items())
-    return recurring >= _SHARE_OF_PATTERNS * len(paid_patterns)
-
-
-def _patterns(labels: pd.DataFrame, kind: Kind) -> Counter[int]:
-    """A task's pattern is who gave it which answer. A sum of hashes stands for it, whatever the order of the rows."""
-    labels = _with_canonical_answers(labels)
-    hashes = pd.util.hash_pandas_object(labels[[_OTHER_KIND[kind], "label"]], index=False)
-    return Counter(hashes.groupby(labels[kind]).sum().tolist())
-
-
-def _with_canonical_answers(labels: pd.DataFrame) -> pd.DataFrame:
-    spelling = {answer: canonical(answer) for answer in labels["label"].unique().tolist()}
-    return labels.assign(label=labels["label"].map(spelling))
+def warn_of_repeats(matches: Matches) -> list[str]:
+    """Where the files were read as before, a repeat may also be a job that was run twice, so it does not stop money."""
+    if not matches.is_new.any() or not len(matches.gone):
+        return []
+    for kind in _KINDS:
+        renamed = Renamed(matches.new_labels, kind)
+        for run, paid in matches.gone.groupby("run"):
+            if renamed.repeat(paid):
+                return [
+                    f"The new labels repeat those of run {run} answer for answer, under other {kind} ids. If they are "
+                    "the same work, send nothing, and void this run."
+                ]
+    return []
 
 
 def _respelled(matches: Matches) -> str | None:
@@ -178,7 +152,7 @@ def _pairs_spelled_alike(paid: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     pairs = new.merge(paid.drop_duplicates(both_keys), on=both_keys, suffixes=("", "_paid"))
     pairs["is_shortened"] |= pairs["is_shortened_paid"]
     is_respelled = pd.Series(False, pairs.index)
-    for kind in _OTHER_KIND:
+    for kind in _KINDS:
         differs = pairs[kind] != pairs[f"{kind}_paid"]
         # Two spellings that one run paid side by side, such as 007 and 7, are known to be different ids.
         paid_in_same_run = pd.MultiIndex.from_frame(pairs[["run", kind]]).isin(_ids_by_run(paid, pairs, kind))

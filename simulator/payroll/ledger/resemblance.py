@@ -1,0 +1,60 @@
+"""Whether paid labels are among the new ones although their tasks, or their workers, have other ids.
+
+Tables here have the columns worker, task and label. The ids of one kind are ignored, and those of the other compared.
+"""
+
+from collections import Counter
+from functools import cached_property
+
+import pandas as pd
+
+from simulator.tables.canonical import canonical
+from simulator.tables.crowd.account import Kind
+
+# In unrelated batches, a pattern of answers is equally frequent at most 37% of the time, which is the greatest chance
+# of any positive Poisson count. So this share of this many patterns is matched by luck under once in a thousand times.
+_FEWEST_PATTERNS = 8
+_SHARE_OF_PATTERNS = 0.9
+
+
+class Renamed:
+    """The new labels, on the supposition that their ids of this kind have been changed."""
+
+    def __init__(self, new_labels: pd.DataFrame, kind: Kind) -> None:
+        self.kind = kind
+        self._kept = "worker" if kind == "task" else "task"
+        self._new = _with_canonical_answers(new_labels)
+
+    def could_hold(self, paid: pd.DataFrame) -> bool:
+        """Whether they have room for all the paid labels. That is weak evidence, since any larger week may have."""
+        paid = _with_canonical_answers(paid)
+        has_same_classes = paid["label"].isin(self._new["label"].unique()).all()
+        columns = [self._kept, "label"] if has_same_classes else [self._kept]
+        needed = paid.value_counts(columns)
+        available = self._new.value_counts(columns).reindex(needed.index, fill_value=0)
+        return bool((available >= needed).all())
+
+    def repeat(self, paid: pd.DataFrame) -> bool:
+        """Whether the paid labels' patterns recur exactly. That is strong evidence."""
+        paid_patterns = self._patterns(_with_canonical_answers(paid))
+        if len(paid_patterns) < _FEWEST_PATTERNS:
+            return False
+        recurring = sum(self._new_patterns[pattern] == count for pattern, count in paid_patterns.items())
+        return recurring >= _SHARE_OF_PATTERNS * len(paid_patterns)
+
+    @cached_property
+    def _new_patterns(self) -> Counter[int]:
+        return self._patterns(self._new)
+
+    def _patterns(self, labels: pd.DataFrame) -> Counter[int]:
+        """A task's pattern is who gave it which answer, and a worker's is which answer they gave to each task.
+
+        A sum of hashes stands for the pattern, whatever the order of the rows.
+        """
+        hashes = pd.util.hash_pandas_object(labels[[self._kept, "label"]], index=False)
+        return Counter(hashes.groupby(labels[self.kind]).sum().tolist())
+
+
+def _with_canonical_answers(labels: pd.DataFrame) -> pd.DataFrame:
+    codes, answers = pd.factorize(labels["label"])
+    return labels.assign(label=answers.map(canonical)[codes])
