@@ -49,7 +49,14 @@ def run_payroll(crowd: Crowd, rule_options: RuleOptions, money_options: MoneyOpt
     new_labels = find_new_labels(crowd, ledger, money_options)
     scored = all_new(crowd) if money_options.top_up else new_labels
     # The answers are found before the scores, so that their memory is free again when the scores need it.
-    quality = judge_quality(crowd, rule.mechanism, settings.seed)
+    quality = judge_quality(
+        crowd,
+        rule.mechanism,
+        settings.seed,
+        ordered=rule.ordered,
+        subjective=rule.subjective,
+        assignment=settings.assignment,
+    )
 
     audit = None
     if rule.mechanism.reference.audits:

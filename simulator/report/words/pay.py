@@ -5,7 +5,7 @@ from typing import cast
 import pandas as pd
 
 from simulator.report.story import Section, Story
-from simulator.report.words.answers import answers_notes, answers_paragraph
+from simulator.report.words.answers import answers_sections, answers_sentence
 from simulator.report.words.pay_money import (
     audit_paragraphs,
     audit_to_come,
@@ -42,6 +42,8 @@ def _scored_story(summary: PaySummary, tables: dict[str, pd.DataFrame], reading:
         answer.append(f"{_job_sentence(summary)} {scores_sentence(summary)}")
     if guessing := guessing_sentence(summary):
         answer.append(guessing)
+    if not summary.get("dry_run"):
+        answer.append(answers_sentence(summary, tables))
 
     setup = [_job_sentence(summary), *rule_paragraphs(summary), *bonus_paragraphs(summary), *audit_paragraphs(summary)]
     sections = [
@@ -49,7 +51,7 @@ def _scored_story(summary: PaySummary, tables: dict[str, pd.DataFrame], reading:
         money_section(summary, workers),
         workers_section(summary, workers),
         *scores_sections(summary, tables),
-        Section("The best answers", [answers_paragraph(summary), *answers_notes(summary, tables)]),
+        *answers_sections(summary, tables),
         reading,
     ]
     return Story(answer, leading_workers(workers), sections=sections, next_step=next_step(summary))
