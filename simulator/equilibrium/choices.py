@@ -104,7 +104,12 @@ def searched_by_share(check: Check) -> list[SearchedChoice]:
     low = moves.gain - moves.margin
     high = moves.gain + moves.margin
     options = np.argwhere(moves.is_open & moves.named(check.game.searched))
-    return [_searched_choice(check, role, move, low[role, move], high[role, move]) for role, move in options]
+    # Where looking at all tasks or at none adds nothing to the ordinary strategies, a neighbouring option is repeated.
+    by_tactic = {}
+    for role, move in options:
+        choice = _searched_choice(check, role, move, low[role, move], high[role, move])
+        by_tactic[role, choice.description] = choice
+    return list(by_tactic.values())
 
 
 def _searched_choice(check: Check, role: int, move: int, gain_low: float, gain_high: float) -> SearchedChoice:

@@ -26,6 +26,7 @@ from simulator.world.strategies import Strategy
 # These limits trade precision for memory.
 _KEPT_WORKERS = 20  # of each role, whose own scores are kept where the game keeps its draws
 _KEPT_ESTIMATES = 400  # replications whose estimated confusion is kept
+_MOST_CELLS_KEPT = 100_000  # labels × classes up to which profiles share what their tactics have worked out
 _LEAK_BLOCKS = 10  # sets of replications, which the leak's jackknife leaves out in turn
 _LEAK_MOST_VOTES = 20  # references of one label that the leak tells apart
 
@@ -207,7 +208,8 @@ def observe(game: Game, profiles: Sequence[tuple[Profile, Chosen | None]], numbe
                 observations.add(number, batch, market.price(batch, options))
                 if options:
                     observations.add_accuracies(batch, [*batch.strategies, *options])
-                    dealt.forget_work()  # Each profile has options of its own, and together they would fill the memory.
+                if options and game.label_count * game.world.classes > _MOST_CELLS_KEPT:
+                    dealt.forget_work()
     return by_profile
 
 

@@ -55,7 +55,9 @@ def under_terms(check: Check, threshold: float | None, cap: float | None) -> Che
     lowest = contract.counted(raw.lowest) if threshold is None else np.full(len(roles), threshold)
     own_scores = counted.scores[:, roles, raw.own]  # [replication, role]
     headroom = np.average(own_scores - lowest, axis=1, weights=role_sizes)
-    variance = counted.drawn[:, roles, raw.own].var(axis=(0, 2))
+    own_draws = counted.drawn[:, roles, raw.own]  # [replication, role, worker]
+    mean_draw = np.vecdot(own_draws.mean(axis=0), weights)
+    variance = np.vecdot(((own_draws - mean_draw[:, None]) ** 2).mean(axis=0), weights)
     measurement = replace(
         counted,
         searched=None if raw.searched is None else _counted(raw.searched, contract, weights),

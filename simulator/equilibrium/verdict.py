@@ -230,7 +230,7 @@ def interval_warnings(checks: list[Check]) -> list[str]:
     if restless:
         warnings.append(f"Under {restless}, no tactic was found to be its own best reply, so it is not shown to hold.")
 
-    at_a_loss = ", ".join(dict.fromkeys(check.profile.name for check in checks if _stays_at_a_loss(check)))
+    at_a_loss = ", ".join(dict.fromkeys(check.profile.name for check in checks if stays_at_a_loss(check)))
     if at_a_loss:
         warnings.append(
             f"Under {at_a_loss}, some workers have a negative utility, and the verdict assumes that they stay. "
@@ -245,7 +245,7 @@ def _wants_another_tactic(check: Check) -> bool:
     return bool(surely_gains[moves.keeps_strategy].any()) and check.verdict != "fails"
 
 
-def _stays_at_a_loss(check: Check) -> bool:
+def stays_at_a_loss(check: Check) -> bool:
     """Whether a profile that may hold surely leaves a negative utility to free workers who cannot leave."""
     groups = [check.game.groups[index] for index in check.group]
     must_stay = [group.plays is None and group.outside_option is None for group in groups]

@@ -5,7 +5,7 @@ crowd as it plays. That needs no prices. Which share is worth its cost is a seco
 The batches that choose a tactic are never those that price it, so a lucky choice cannot flatter its price.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -28,6 +28,8 @@ SHARES = (1.0, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.0)
 _LINE_WEIGHTS = (0.0, 1.0, 2.0, 3.0, 5.0, 8.0, 16.0)
 _MODEL_WEIGHTS = (0.5, 1.5, 4.0)
 _LEANS = (-2.0, -1.0, 0.0, 1.0, 2.0)
+
+_CLEAR_LEAD = 2  # standard errors, by the usual convention
 
 # A search keeps its batches in memory with all that their workers have worked out, so large batches must be fewer.
 # They are also less noisy. This is a judgement, in labels times classes.
@@ -78,16 +80,16 @@ class _Trial:
         self.batch = batch
         self.desk = batch.dealt.desks[group]
         self._span = batch.dealt.spans[group]
-        tries = who_tries(batch.dealt) & (batch.dealt.group == group)
-        self._label_is_tried = tries[self.desk.worker]
-        # A worker with too few scored labels gets the same whatever they report.
-        self._worker_weights = (tries & ~batch.settlement.few) / max(tries.sum(), 1)
+        self._tries = who_tries(batch.dealt) & (batch.dealt.group == group)  # [W]
+        self._label_is_tried = self._tries[self.desk.worker]
 
-    def score(self, tactic: Tactic) -> float:
-        reports: Ints = self.batch.labels.value.copy()
+    def scores(self, tactic: Tactic) -> Floats:
+        """The counted score of each worker who tries the tactic. Those with too few labels count as 0 throughout."""
+        batch = self.batch
+        reports: Ints = batch.labels.value.copy()
         np.copyto(reports[self._span], tactic.answers(self.desk).reports, where=self._label_is_tried)
-        scores = self.batch.assessment.scorer.scores(reports)
-        return float(self.batch.dealt.game.contract.counted(scores) @ self._worker_weights)
+        scores = batch.dealt.game.contract.counted(batch.assessment.scorer.scores(reports))
+        return np.where(batch.settlement.few, 0.0, scores)[self._tries]
 
 
 class _GroupSearch:
@@ -95,33 +97,39 @@ class _GroupSearch:
         self.game = batches[0].dealt.game
         self.group = group
         self.trials = [_Trial(batch, group) for batch in batches]
-        self._scores: dict[Tactic, float] = {}
+        self._known_scores: dict[Tactic, Floats] = {}
 
     def options(self) -> list[tuple[Tactic, float]]:
-        tactics = list(self._best_by_share(with_model=False))
+        tactics = self._best_by_share(with_model=False)
         if self.game.world.shortcut is not None:
             tactics += self._best_by_share(with_model=True)
         return [(tactic, self._score(tactic)) for tactic in tactics]
 
-    def _best_by_share(self, with_model: bool) -> Iterator[Tactic]:
+    def _best_by_share(self, with_model: bool) -> list[Tactic]:
+        if not self.game.free[self.group]:
+            return [PartialEffort(share) for share in SHARES]
         settings = self._settings(with_model)
         weighing = Weighing(share=1.0, model=settings["model"][0])
+        best: list[Tactic] = []
         for share in SHARES:
-            if not self.game.free[self.group]:
-                yield PartialEffort(share)
-                continue
-            tactics: list[Tactic] = [*self._plain_tactics(share, with_model)]
+            tactics = self._plain_tactics(share, with_model)
             if self.game.searched == ADAPTIVE:
                 # Neighbouring shares have much the same best settings, so each climb starts where the last ended.
                 weighing = self._climb(replace(weighing, share=share), settings)
                 tactics.append(weighing)
-            yield self._best(tactics)
+            best.append(self._best(tactics))
             for trial in self.trials:
                 trial.desk.forget()
 
-    def _plain_tactics(self, share: float, with_model: bool) -> list[PartialEffort]:
+        # A copy of effort or of shirking would tie with it, and a crowd that plays the one would seem to play both.
+        for end, neighbour in ((0, 1), (-1, -2)):
+            if not self._beats_ordinary_strategies(best[end], with_model):
+                best[end] = best[neighbour]
+        return best
+
+    def _plain_tactics(self, share: float, with_model: bool) -> list[Tactic]:
         if with_model:
-            return [PartialEffort(share, uses_model=share < 1)]
+            return [PartialEffort(share, uses_model=True)]
         return [PartialEffort(share, constant) for constant in (None, *range(self.game.world.classes))]
 
     def _settings(self, with_model: bool) -> dict[str, Sequence[Any]]:
@@ -132,15 +140,20 @@ class _GroupSearch:
             places.append(Where.LINE_IS_UNSURE)
         if with_model and self.trials[0].desk.tasks.confidence is not None:
             places.append(Where.MODEL_IS_UNSURE)
-        best_map = self.trials[0].batch.relabelling[self.group]
-        maps = [next_class(best_map), best_map] if self.game.offers_relabelling else [next_class(best_map)]
         return {
-            "relabel": [None, *(tuple(reports.tolist()) for reports in maps)],
+            "relabel": [None, *self._maps],
             "line": _LINE_WEIGHTS if world.features_are_usable else [0.0],
             "lean": _LEANS,
             "model": _MODEL_WEIGHTS if with_model else [0.0],
             "where": places,
         }
+
+    @property
+    def _maps(self) -> list[tuple[int, ...]]:
+        """The maps of `permuted` and, where it is offered, of `relabelled`."""
+        best_map = self.trials[0].batch.relabelling[self.group]
+        maps = [next_class(best_map), best_map] if self.game.offers_relabelling else [next_class(best_map)]
+        return [tuple(reports.tolist()) for reports in maps]
 
     def _climb(self, tactic: Weighing, settings: dict[str, Sequence[Any]]) -> Weighing:
         """Change one setting at a time, for as long as that raises the score."""
@@ -151,15 +164,21 @@ class _GroupSearch:
             if tactic == before:
                 return tactic
 
+    def _beats_ordinary_strategies(self, tactic: Tactic, with_model: bool) -> bool:
+        """Whether a tactic that looks at all tasks, or at none, clearly beats the strategies that do the same."""
+        relabelling = [Weighing(tactic.share, relabel=reports) for reports in self._maps]
+        ordinary = self._best([*self._plain_tactics(tactic.share, with_model), *relabelling])
+        lead = self._scores(tactic) - self._scores(ordinary)
+        return bool(lead.mean() > _CLEAR_LEAD * lead.std() / np.sqrt(len(lead)) + TIE)
+
     def _best(self, tactics: Sequence[AnyTactic]) -> AnyTactic:
         """Of tactics that tie, the first wins, so a plain one is kept unless another really scores more."""
-        best = tactics[0]
-        for tactic in tactics[1:]:
-            if self._score(tactic) > self._score(best) + TIE:
-                best = tactic
-        return best
+        return tactics[likeliest(np.array([self._score(tactic) for tactic in tactics]))]
 
     def _score(self, tactic: Tactic) -> float:
-        if tactic not in self._scores:
-            self._scores[tactic] = float(np.mean([trial.score(tactic) for trial in self.trials]))
-        return self._scores[tactic]
+        return float(self._scores(tactic).mean())
+
+    def _scores(self, tactic: Tactic) -> Floats:
+        if tactic not in self._known_scores:
+            self._known_scores[tactic] = np.concatenate([trial.scores(tactic) for trial in self.trials])
+        return self._known_scores[tactic]

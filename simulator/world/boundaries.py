@@ -40,6 +40,8 @@ def winners(scores: Floats) -> Ints:
 
 def margins(scores: Floats) -> Floats:
     """Return how far the highest score leads the next, in each column of scores [K, N]."""
+    if len(scores) == 2:
+        return np.asarray(np.abs(scores[1] - scores[0]))  # This is faster than partition.
     runner_up, highest = np.partition(scores, -2, axis=0)[-2:]
     return np.asarray(highest - runner_up)
 

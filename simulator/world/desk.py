@@ -106,7 +106,7 @@ class Desk:
 
     @cached_property
     def own_lines(self) -> OwnLines:
-        return OwnLines(standardise(self.tasks.features).T[self.task], self.worker)
+        return OwnLines(standardise(self.tasks.features).take(self.task, axis=1), self.worker)
 
     @cached_property
     def luck(self) -> Floats:
@@ -123,8 +123,15 @@ class Desk:
 
     def _ranks(self, values: Floats) -> Ints:
         """Number each worker's labels from 0, in order of these values."""
-        by_worker_then_value = np.lexsort((values, self.worker))
-        return np.argsort(by_worker_then_value) - self._first_label
+        by_value = np.argsort(values)
+        if not np.diff(values[by_value]).all():
+            by_value = np.argsort(values, kind="stable")  # The fast sort breaks ties differently on each processor.
+        # NumPy sorts narrow integers by radix, which is much faster than sorting by two keys at once.
+        workers = self.worker[by_value].astype(np.min_scalar_type(self.worker.max(initial=0)))
+        by_worker_then_value = by_value[np.argsort(workers, kind="stable")]
+        places = np.empty_like(by_value)
+        places[by_worker_then_value] = np.arange(len(values))
+        return places - self._first_label
 
     def _within_share(self, ranks: Ints, share: float) -> Bools:
         # Adding a half rounds the share to the nearest whole number of labels.

@@ -4,25 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints
+from simulator.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
 class _Stack:
     """The tasks of some workers, padded with zeros to one length n, so that one NumPy call fits all their lines."""
 
-    label: Ints  # [worker, n]: the label that each place holds
-    is_used: Bools  # [worker, n]: False for the padding
-    inputs: Floats  # [worker, n, D]
+    inputs: Floats  # [worker, D, n]
+    label: Ints  # [worker, n]: the label that each place holds; the padding has the number L
 
 
 class OwnLines:
-    """Fits a line for each worker, to that worker's tasks alone. `features` [L, D] are in order of `worker` [L]."""
+    """Fits a line for each worker, to that worker's tasks alone. `features` [D, L] are in order of `worker` [L]."""
 
     def __init__(self, features: Floats, worker: Ints) -> None:
-        inputs = np.column_stack([features, np.ones(len(worker))])
+        inputs = np.vstack([features, np.ones(len(worker))])
         # A penalty of D is the prior belief that D standardised features together explain a variance of about 1.
-        self._penalty = inputs.shape[1]
+        self._penalty = len(inputs)
         _, starts, loads = np.unique(worker, return_index=True, return_counts=True)
         # Only loads within a factor of 2 share a stack, so that padding at most doubles the memory.
         size_class = np.ceil(np.log2(loads / loads.max(initial=1)))
@@ -36,26 +35,33 @@ class OwnLines:
         The targets t come already multiplied by their weights ρ [L]. With A = Σ ρ·xxᵀ + penalty·I, the fit at x is
         f = xᵀA⁻¹ Σ x·t. Leaving that label out gives (f − h·t) / (1 − h·ρ), where h = xᵀA⁻¹x (Sherman and Morrison).
         """
-        predictions = np.empty(targets.shape[::-1]).T  # It is stored class by class, as arrays.py explains.
+        labels, classes = targets.shape
+        predictions = np.empty((classes, labels + 1))  # The last column takes the padding.
         for stack in self._stacks:
             inputs = stack.inputs
-            own_targets = targets[stack.label]  # [worker, n, K]
-            own_weights = weights[stack.label][..., None]  # [worker, n, 1]
-            precision = inputs.mT @ (own_weights * inputs) + self._penalty * np.eye(inputs.shape[2])
-            solved = inputs @ np.linalg.inv(precision)
-            fitted = solved @ (inputs.mT @ own_targets)
-            leverage = np.einsum("wnd,wnd->wn", solved, inputs)[..., None]
+            own_targets = _by_worker(targets.T, stack.label)  # [worker, K, n]
+            own_weights = _by_worker(weights[None], stack.label)  # [worker, 1, n]
+            precision = (own_weights * inputs) @ inputs.mT + self._penalty * np.eye(inputs.shape[1])
+            solved = np.linalg.inv(precision) @ inputs
+            fitted = (own_targets @ inputs.mT) @ solved
+            leverage = np.einsum("wdn,wdn->wn", solved, inputs)[:, None]
             left_out = (fitted - leverage * own_targets) / (1 - leverage * own_weights)
-            predictions[stack.label[stack.is_used]] = left_out[stack.is_used]
-        return predictions
+            for answer in range(classes):
+                predictions[answer].put(stack.label, left_out[:, answer])
+        return predictions[:, :labels].T
 
 
 def _stack(inputs: Floats, starts: Ints, loads: Ints) -> _Stack:
     place = np.arange(loads.max())
     is_used = place < loads[:, None]
-    label = np.where(is_used, starts[:, None] + place, 0)
-    stacked = inputs[label] * is_used[..., None]
-    if inputs.shape[1] > len(place):
+    label = np.where(is_used, starts[:, None] + place, inputs.shape[1])
+    stacked = _by_worker(inputs, label) * is_used[:, None]
+    if len(inputs) > len(place):
         # A worker's n tasks span at most n directions, and turning the axes onto those changes no prediction.
-        stacked = np.asarray(np.linalg.qr(stacked.mT, mode="r")).mT
-    return _Stack(label, is_used, stacked)
+        stacked = np.asarray(np.linalg.qr(stacked, mode="r"))
+    return _Stack(np.ascontiguousarray(stacked), label)
+
+
+def _by_worker(rows: Floats, label: Ints) -> Floats:
+    """Arrange rows [N, L] as [worker, N, n]. The padding repeats the last label, which its zero inputs then cancel."""
+    return rows.take(label, axis=1, mode="clip").swapaxes(0, 1)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Bools, Floats, Ints, bounded, likeliest, one_hot, pick, softmax
+from simulator.arrays import Bools, Floats, Ints, bounded, likeliest, one_hot, pick, shares_of, softmax
 from simulator.world.boundaries import margins
 from simulator.world.desk import Desk, Work
 
@@ -67,7 +67,6 @@ class _Study(NamedTuple):
 
     looked: Bools  # [L]
     evidence: Floats  # [L, K]: the log-likelihood of each class, from what the task itself showed
-    line: Floats  # [L, K]: roughly the chance of each class, from a line through the worker's other tasks
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,9 @@ class Weighing:
 
     def answers(self, desk: Desk) -> Answers:
         study = desk.worked_out(_study, self.share, self.where, self.model)
-        weight_of_evidence = study.evidence + self.line * study.line + self.lean * desk.worked_out(_log_prior)
+        weight_of_evidence = study.evidence + self.lean * np.log(desk.worked_out(_prior))
+        if self.line:
+            weight_of_evidence += self.line * desk.worked_out(_line_after_study, self.share, self.where, self.model)
         reports = likeliest(weight_of_evidence)
         if self.relabel is not None:
             reports = np.array(self.relabel)[reports]
@@ -138,14 +139,18 @@ def _study(desk: Desk, share: float, where: Where, model: float) -> _Study:
     looked_first = desk.random_share(_FIRST_STAGE * share)
     evidence = looked_first[:, None] * desk.worked_out(_evidence_of_looking) + _evidence_of_model(desk, model)
     certainty = margins(_line_through(desk, evidence).T)
-    looked = desk.lowest_share(np.where(looked_first, -np.inf, certainty), share)
+    # Certainty is never negative, so the tasks of the first stage stay among those that are looked at.
+    looked = desk.lowest_share(np.where(looked_first, desk.luck - 1, certainty), share)
     return _having_looked(desk, looked, model)
 
 
 def _having_looked(desk: Desk, looked: Bools, model: float) -> _Study:
     seen = np.where(looked[:, None], desk.worked_out(_evidence_of_looking), desk.worked_out(_evidence_of_glancing))
-    evidence = seen + _evidence_of_model(desk, model)
-    return _Study(looked, evidence, _line_through(desk, evidence))
+    return _Study(looked, seen + _evidence_of_model(desk, model))
+
+
+def _line_after_study(desk: Desk, share: float, where: Where, model: float) -> Floats:
+    return _line_through(desk, desk.worked_out(_study, share, where, model).evidence)
 
 
 def _evidence_of_looking(desk: Desk) -> Floats:
@@ -167,20 +172,18 @@ def _evidence_of_model(desk: Desk, model: float) -> Floats | float:
     return np.asarray(evidence * (desk.model_confidence / confidence.mean())[:, None])
 
 
-def _log_prior(desk: Desk) -> Floats:
-    return np.log(bounded(desk.world.source.prior))
+def _prior(desk: Desk) -> Floats:
+    return shares_of(bounded(desk.world.source.prior))
 
 
 def _line_through(desk: Desk, evidence: Floats) -> Floats:
-    """Fit each worker's line to how far each task's evidence [L, K] moves its chances from the prior.
+    """Return roughly the chance [L, K] of each class, by a line through the evidence on each worker's other tasks.
 
-    Weak evidence moves them little, so a task is weighted by its squared move, as a share of what certainty gives.
+    The line is fitted to how far a task's evidence moves its chances from the prior. Weak evidence moves them little,
+    so a task is weighted by its squared move, as a share of what certainty would give.
     """
-    if not desk.world.features_are_usable:
-        return np.zeros_like(evidence)
-    log_prior = desk.worked_out(_log_prior)
-    prior = softmax(log_prior)
-    move = softmax(evidence + log_prior) - prior
+    prior = desk.worked_out(_prior)
+    move = softmax(evidence + np.log(prior)) - prior
     weight = (move**2).sum(axis=1) / (prior @ (1 - prior))
     return np.asarray(prior + desk.own_lines.predictions(move, weight))
 
