@@ -89,7 +89,7 @@ class _Trial:
         reports: Ints = batch.labels.value.copy()
         np.copyto(reports[self._span], tactic.answers(self.desk).reports, where=self._label_is_tried)
         scores = batch.dealt.game.contract.counted(batch.assessment.scorer.scores(reports))
-        return np.where(batch.settlement.few, 0.0, scores)[self._tries]
+        return np.asarray(np.where(batch.settlement.few, 0.0, scores)[self._tries])
 
 
 class _GroupSearch:
@@ -106,8 +106,8 @@ class _GroupSearch:
         return [(tactic, self._score(tactic)) for tactic in tactics]
 
     def _best_by_share(self, with_model: bool) -> list[Tactic]:
-        if not self.game.free[self.group]:
-            return [PartialEffort(share) for share in SHARES]
+        if self.game.groups[self.group].plays not in (None, self.game.searched):
+            return [PartialEffort(share) for share in SHARES]  # The group will never use these.
         settings = self._settings(with_model)
         weighing = Weighing(share=1.0, model=settings["model"][0])
         best: list[Tactic] = []
@@ -173,7 +173,8 @@ class _GroupSearch:
 
     def _best(self, tactics: Sequence[AnyTactic]) -> AnyTactic:
         """Of tactics that tie, the first wins, so a plain one is kept unless another really scores more."""
-        return tactics[likeliest(np.array([self._score(tactic) for tactic in tactics]))]
+        scores = np.array([self._score(tactic) for tactic in tactics])
+        return tactics[int(likeliest(scores))]
 
     def _score(self, tactic: Tactic) -> float:
         return float(self._scores(tactic).mean())
