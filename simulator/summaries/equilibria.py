@@ -1,6 +1,13 @@
 """What the summary of `equilibria` holds."""
 
 from simulator.summaries.common import ProfileSummary, ScenarioSummary
+from simulator.summaries.private_costs import PrivateCostSummary
+
+
+class ThresholdsSummary(ScenarioSummary):
+    """The summary where workers' costs are private."""
+
+    private_costs: PrivateCostSummary
 
 
 class EquilibriaSummary(ScenarioSummary):

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from simulator.report.figures import thresholds
 from simulator.report.figures.rendering import Drawing
 from simulator.report.figures.style import INK, canvas, colours_of, legend, plain
 from simulator.report.words.equilibria import listed
@@ -71,6 +72,9 @@ def equilibrium_outcomes(result: Result, ax: Axes | None = None) -> Any:
 
 
 def drawings(result: Result) -> Iterator[Drawing]:
+    if "private_costs" in result.summary:
+        yield from thresholds.drawings(result)
+        return
     shown = listed(result)
     rows = max(len(shown), sum(any(one.shares[name] for one in shown) for name in result.summary["strategies"]) * 0.7)
     caption = "Who plays what. Pay is per label, and a question mark stands for inconclusive."

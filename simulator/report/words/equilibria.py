@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, cast
 
 from simulator import limits
-from simulator.report.story import ShownRow, Story
+from simulator.report.story import NextStep, ShownRow, Story
+from simulator.report.words import private_costs
 from simulator.report.words.phrases import CONSTANT, cell, counted, doing, first_few, series, short
+from simulator.report.words.setup import setup_section, what_was_checked
 from simulator.spelling import option
 from simulator.store.result import Result
-from simulator.summaries.equilibria import EquilibriaSummary
+from simulator.summaries.equilibria import EquilibriaSummary, ThresholdsSummary
 
 # The list must fit a screen and a figure, and inconclusive equilibria must not crowd out those that hold.
 _MOST_LISTED = 14
@@ -37,6 +40,8 @@ class Listed:
 
 
 def story(result: Result) -> Story:
+    if "private_costs" in result.summary:
+        return _story_of_thresholds(cast(ThresholdsSummary, result.summary))
     summary = cast(EquilibriaSummary, result.summary)
     answer = [f"{_whether_effort_is_alone(summary)} {_tally(result)}", _bonuses_that_leave_only_effort(summary)]
     table = [
@@ -48,6 +53,17 @@ def story(result: Result) -> Story:
     if len(table) < len(result.tables["equilibria"]) + len(result.tables["mixed"]):
         notes.append("equilibria.csv and mixed.csv list them all.")
     return Story(answer, table, notes)
+
+
+def _story_of_thresholds(summary: ThresholdsSummary) -> Story:
+    found = summary["private_costs"]
+    checked = what_was_checked(summary["settings"], len(found["strategies"]))
+    return Story(
+        answer=[*private_costs.answer(found), checked],
+        table=private_costs.table(found),
+        sections=[setup_section(summary), private_costs.section(found)],
+        next_step=NextStep("watch a crowd with these costs learn", "run", [Path("scenario.yaml")]),
+    )
 
 
 def listed(result: Result) -> list[Listed]:

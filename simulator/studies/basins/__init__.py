@@ -11,6 +11,7 @@ from simulator.equilibrium.simplex import Portrait, measure_field, portrait
 from simulator.errors import require, suggest
 from simulator.market.game import Game
 from simulator.runner import Progress, Runner, fewer_replications
+from simulator.scenario.private_costs import require_known_costs
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.spelling import option
 from simulator.store.result import Result
@@ -37,6 +38,7 @@ def basins(
     """Run the dynamics from random mixes, find the tipping points, and map the flow among three strategies."""
     scenario = load(scenario)
     runner = Runner(jobs, progress)
+    require_known_costs(scenario.game, "basins")
     _require_something_to_play(scenario, starts)
     corners = _corners(simplex, scenario.game)
     variants = under_presets(scenario, mechanisms)

@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator import limits
 from simulator.equilibrium import normal_form
+from simulator.equilibrium.lead_curve import measure_curve
 from simulator.equilibrium.search import Equilibria, find_equilibria
 from simulator.equilibrium.space import Space
 from simulator.equilibrium.table import PayoffTable
@@ -15,14 +16,17 @@ from simulator.equilibrium.verdict import fires_rarely
 from simulator.errors import require
 from simulator.market.game import Game
 from simulator.runner import Progress, Runner
-from simulator.scenario.scenario import ScenarioSource, load
+from simulator.scenario.private_costs import has_private_costs, require_known_costs
+from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.spelling import option
 from simulator.store.folder import check_writable
 from simulator.store.result import Result
 from simulator.studies.common import result_of
 from simulator.studies.equilibria.tables import mixed_table, pure_table, strategy_names
+from simulator.studies.equilibria.thresholds import lead_rows, thresholds_table
 from simulator.studies.payoffs import profile_summary
-from simulator.summaries.equilibria import EquilibriaSummary
+from simulator.studies.private_costs import private_cost_summary, private_cost_warnings, require_measurable
+from simulator.summaries.equilibria import EquilibriaSummary, ThresholdsSummary
 
 # Many readers of JSON hold numbers as doubles, which cannot hold every whole number from here on.
 _FIRST_INEXACT_NUMBER = 2**53
@@ -38,10 +42,19 @@ def equilibria(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Find the pure and the symmetric mixed equilibria. `export` names a .nfg file to write for Gambit."""
+    """Find the pure and the symmetric mixed equilibria. `export` names a .nfg file to write for Gambit.
+
+    Where workers' costs are private, it finds the threshold equilibria at many bonuses instead.
+    """
     scenario = load(scenario)
     game = scenario.game
-    table = Runner(jobs, progress).table(scenario)
+    runner = Runner(jobs, progress)
+    if exhaustive or export is not None:
+        require_known_costs(game, option("exhaustive" if exhaustive else "export"))
+    if has_private_costs(game):
+        return _with_private_costs(scenario, runner)
+
+    table = runner.table(scenario)
     if exhaustive:
         _require_few_profiles(game)
     if export is not None:
@@ -51,6 +64,15 @@ def equilibria(
     tables = {"equilibria": pure_table(game, search.pure), "mixed": mixed_table(game, search.mixed)}
     warnings = scenario.warnings + _warnings(search)
     return result_of("equilibria", scenario, _summary(search), tables, warnings, {"exhaustive": bool(exhaustive)})
+
+
+def _with_private_costs(scenario: Scenario, runner: Runner) -> Result:
+    require_measurable(scenario)
+    game = scenario.game
+    curve = measure_curve(game, runner.run)
+    summary: ThresholdsSummary = {"private_costs": private_cost_summary(curve, game)}
+    tables = {"thresholds": thresholds_table(curve, game), "lead": lead_rows(curve, game)}
+    return result_of("equilibria", scenario, summary, tables, scenario.warnings + private_cost_warnings(game))
 
 
 def _require_few_profiles(game: Game) -> None:
