@@ -91,6 +91,9 @@ class TaskSettings(Section):
     misleading: Errors = key(
         0.0, "The share of tasks that look like one wrong class to every worker, or a matrix of such shares."
     )
+    ambiguous: Share = key(
+        0.0, "The share of tasks for which misleading is drawn twice. Each worker sees one look, so workers split."
+    )
     joint: Joint | None = key(
         None, "For tasks with no truth: a matrix of how often two workers see each pair of answers."
     )
