@@ -1,6 +1,6 @@
 """Scores under all-effort in the limit of a large batch, where a formula is known. They are a check on the simulation.
 
-docs/theory.md lists the formulas under "Large-batch limits". As there, p [K] is the prior and T [K, K] the confusion,
+docs/explanation/contract.md lists the formulas. As there, p [K] is the prior and T [K, K] the confusion,
 J [K, K] holds the joint shares of two workers' labels, m [K] the shares of one worker's, and C = J − mmᵀ.
 """
 

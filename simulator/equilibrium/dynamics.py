@@ -1,4 +1,4 @@
-"""Where workers go when they revise their strategies round by round. docs/theory.md has the rules, under "Dynamics"."""
+"""Where workers go when they revise their strategies round by round. learning/rules.py has the rules."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The field's measures of a mechanism, under all-effort. docs/theory.md has them under "The price of effort"."""
+"""The field's measures of a mechanism, under all-effort. docs/explanation/contract.md defines them."""
 
 from collections.abc import Mapping
 from dataclasses import replace

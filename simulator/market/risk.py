@@ -8,7 +8,7 @@ from simulator.arrays import Floats, ratio
 def risk_premiums(pay: Floats, aversion: Floats) -> Floats:
     """Estimate the risk premium per label, from samples of pay per label [batch, ..., worker].
 
-    To a worker with aversion a, pay X is worth the sure amount −log E[exp(−aX)] / a (docs/theory.md, "The model").
+    To a worker with aversion a, pay X is worth the sure amount −log E[exp(−aX)] / a (docs/explanation/model.md).
     The premium is the mean pay less that amount, which is log E[exp(loss)] / a with loss = −a(X − E[X]). A worker
     judges the pay of a whole batch, so `aversion` [...] is their own aversion times their number of labels.
 

@@ -48,7 +48,7 @@ class GaussianTasks:
 
         u = r·Ax + √(1 − r²)·noise.
 
-    The noise is standard normal, so u is too, whatever r is (docs/theory.md, "The model").
+    The noise is standard normal, so u is too, whatever r is (docs/explanation/model.md).
     """
 
     prior: Floats  # [K]

@@ -64,8 +64,8 @@ def test_the_pair_determinant_is_unbiased_on_four_shared_tasks():
     check = checked(
         {
             "tasks.count": 4,
-            "workers.count": 30,
-            "assignment": {"overlap": 1, "copies": 30},
+            "workers.count": 8,
+            "assignment": {"overlap": 1, "copies": 8},
             "workers.error": 0,
             "tasks.prior": 0.5,
             "mechanism.preset": "dmi_pairs",

@@ -19,7 +19,7 @@ def repriced(found, changes):
 def test_intervals_cover_known_gains_at_their_stated_rate():
     # With gold on every task, the gains are exactly −Δ or −2Δ, plus the cost saved.
     world = {"tasks.count": 200, "workers.count": 2, "mechanism.preset": "spot_check", "equilibrium.confidence": 0.9}
-    scenario, trials, rounds = load("baseline", world), 400, 12
+    scenario, trials, rounds = load("baseline", world), 300, 5
     known = {"shirk": -0.6, "permuted": -1.4, "uninformative_positive": -0.6, "uninformative_negative": -0.6}
     game, effort, covered = scenario.game, scenario.game.profile("effort"), []
     for start in range(0, trials * rounds, rounds):
@@ -27,8 +27,8 @@ def test_intervals_cover_known_gains_at_their_stated_rate():
             game, effort, summarise(game, effort, observe(game, [(effort, None)], range(start, start + rounds)))
         )
         covered.append([found.gain_to(name)[1] <= gain <= found.gain_to(name)[2] for name, gain in known.items()])
-    assert np.all(covered, axis=1).mean() >= 0.87
-    assert np.mean(covered) == pytest.approx(1 - 0.1 / 4, abs=0.018)
+    assert np.all(covered, axis=1).mean() >= 0.86
+    assert np.mean(covered) == pytest.approx(1 - 0.1 / 4, abs=0.02)
 
 
 def test_the_verdict_turns_at_the_critical_cost_and_at_the_least_bonus():

@@ -97,3 +97,12 @@ def test_each_worker_labels_their_own_tasks_by_their_own_strategy():
     assert set(reports[2]) == {1}
     assert set(reports[3]) == {0}
     assert np.mean(reports[4] == truths[4]) == pytest.approx(0.6, abs=0.12)
+
+
+def test_each_worker_weighs_effort_against_their_own_cost():
+    # Effort leads by 0.7 under spot checks, so it pays at the first cost and not at the second.
+    changes = {"workers.private_cost": [0.2, 1.2], "mechanism.preset": "spot_check", "dynamics.revise": 1.0}
+    with open_market(small(changes).game) as market:
+        market.begin({"shirk": 1.0})
+        market.step()
+        assert {(worker.cost, worker.strategy == "effort") for worker in market.seated} == {(0.2, True), (1.2, False)}

@@ -153,3 +153,23 @@ def test_a_part_that_writes_to_its_arguments_harms_nothing():
         return model.datacollector.model_vars
 
     assert pays(True)["pay"] == pays(False)["pay"]
+
+
+def test_a_strategy_that_reads_its_signal_gets_the_one_that_effort_reports():
+    simulator.register_strategy("as_seen", effort=1.0)(lambda desk: desk.signal())
+    simulator.register_strategy("half_doubting", effort=1.0)(lambda desk: 0.5 * np.eye(2)[desk.signal()] + 0.25)
+    scenario = small({"tasks.count": 4000, "mechanism.preset": "dg13"})
+    honest, as_seen, doubting = (
+        one_batch(scenario, name).labels.value for name in ("effort", "as_seen", "half_doubting")
+    )
+    assert np.array_equal(as_seen, honest)
+    truth = one_batch(scenario).dealt.truth
+    # The doubt must not depend on whether the signal was right.
+    for was_right in (True, False):
+        assert np.mean((doubting == honest)[(honest == truth) == was_right]) == pytest.approx(0.75, abs=0.04)
+
+
+def test_hidden_features_are_hidden_from_a_users_strategy_too():
+    simulator.register_strategy("by_features")(lambda desk: (desk.features[:, 0] > 0).astype(int))
+    with pytest.raises(simulator.InputError, match="sees_features is false"):
+        one_batch(small({"opponents.sees_features": False}), "by_features")
