@@ -31,11 +31,15 @@ def run(
 def compare(
     scenario: ScenarioName,
     mechanisms: Mechanisms = None,
+    gold_cost: Annotated[
+        float | None,
+        Option(metavar="C", help="The price of one gold task's answer. By default, ten times the cost of effort."),
+    ] = None,
     *,
     session: Session,
 ) -> None:
     """Which mechanism buys effort most cheaply? All presets, on the same random worlds."""
-    session.study("compare", session.load(scenario), mechanisms=mechanisms)
+    session.study("compare", session.load(scenario), mechanisms=mechanisms, gold_cost=gold_cost)
 
 
 @with_flags(session=Session)

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from simulator.equilibrium.lead_curve import prices_that_matter
 from simulator.market.profile import Profile
 from simulator.scenario.plugins import code_digest
 from simulator.scenario.scenario import Scenario
@@ -27,9 +28,18 @@ _UNUSED: dict[str, Any] = {"name": True, "presets": True, "sweep": True, "tasks"
 
 def measurement_key(scenario: Scenario, profile: Profile | None = None) -> str:
     """Equal for scenarios that differ only in prices, since those share one simulation."""
+    game = scenario.game
     counts = None if profile is None else profile.counts
+    # Workers who play the searched strategy choose how much to look by the prices, and so change everyone's scores.
+    prices_matter = profile is not None and game.plays_searched(profile)
+    ignored = _UNUSED if prices_matter else _UNUSED | _PRICES
     # Workers who mind risk need each batch's luck to be kept, whatever their aversion is.
-    return _key(scenario, repr((counts, scenario.game.minds_risk)), _UNUSED | _PRICES)
+    return _key(scenario, repr((counts, game.minds_risk)), ignored)
+
+
+def curve_key(scenario: Scenario) -> str:
+    """With private costs, one curve of effort's lead serves every bonus, and mostly every distribution of costs."""
+    return _key(scenario, f"lead curve {prices_that_matter(scenario.game)}", _UNUSED | _PRICES)
 
 
 def dynamics_key(scenario: Scenario) -> str:

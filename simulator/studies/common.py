@@ -31,7 +31,7 @@ def result_of(
     summary: Mapping[str, object],
     tables: Mapping[str, "Sequence[Row] | pd.DataFrame"],
     warnings: Iterable[str],
-    options: Mapping[str, object] | list[str] | None = None,
+    options: Mapping[str, object] | None = None,
     texts: Mapping[str, str] | None = None,
     parts: Iterable[Part] = (),
 ) -> Result:
@@ -43,14 +43,18 @@ def result_of(
     game = scenario.game
     source = game.world.source
     not_rerunnable = plugins.why_not_rerunnable([*game.own_parts, *parts])
+    rerun_options = _rerun_options(command, scenario)
+    rerun = command_line(command, [_SCENARIO_FILE], {**(options or {}), **rerun_options})
     record: ScenarioSummary = {
         "warnings": list(dict.fromkeys(warnings)),
         "rerunnable": not_rerunnable is None,
-        "rerun": None if not_rerunnable else _rerun(command, scenario, options or {}),
+        "rerun": None if not_rerunnable else rerun,
+        "rerun_options": rerun_options,
         "not_rerunnable": not_rerunnable,
         "learner": game.mechanism.learner.description,
         "table_digest": source.digest if isinstance(source, TableTasks) else None,
         "classes": list(source.names),
+        "strategies": game.deviations,
         "settings": scenario.to_dict(),
     }
     frames = {stem: frame(table) if isinstance(table, Sequence) else table for stem, table in tables.items()}
@@ -58,19 +62,13 @@ def result_of(
     return new_result(command, scenario.name, {**summary, **record}, frames, files)
 
 
-def _rerun(command: str, scenario: Scenario, options: Mapping[str, object] | list[str]) -> str:
-    """The shell command that repeats the study from inside its result folder."""
+def _rerun_options(command: str, scenario: Scenario) -> dict[str, list[str]]:
+    """What a command needs besides scenario.yaml to have the same scenario."""
     overrides = []
     if command not in ("run", "sweep"):
         # The other commands may choose presets. A key in the file gives way to such a choice, and an override does not.
         overrides = [f"{key}={value}" for key, value in scenario.preset_overrides.items()]
-    if isinstance(options, list):
-        return command_line(
-            command, [_SCENARIO_FILE, *options], {"overrides": overrides, "plugin": plugins.loaded_paths()}
-        )
-    return command_line(
-        command, [_SCENARIO_FILE], {**options, "overrides": overrides, "plugin": plugins.loaded_paths()}
-    )
+    return {"overrides": overrides, "plugin": plugins.loaded_paths()}
 
 
 def _scenario_file(scenario: Scenario, not_rerunnable: str | None) -> str:
@@ -82,6 +80,13 @@ def _scenario_file(scenario: Scenario, not_rerunnable: str | None) -> str:
 
 def mechanisms_option(names: Names) -> list[str]:
     return command_line("", [], {"mechanisms": joined(names)}).split()[2:]
+
+
+def rare_fallback_warning(where: str) -> str:
+    return (
+        f"In {where}, only a few batches needed the fallback, which is the rule for labels that look like noise. "
+        "Intervals there may be too narrow, so raise equilibrium.replications."
+    )
 
 
 def prefixed(prefix: str, values: Mapping[str, object]) -> Row:

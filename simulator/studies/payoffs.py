@@ -1,12 +1,18 @@
 """A checked profile, as rows of payoffs.csv and as an entry of a summary."""
 
 import math
-from typing import TypedDict
+from dataclasses import asdict
+from typing import TypedDict, cast
 
-from simulator.equilibrium.bonuses import BonusRange, bonus_range
+import numpy as np
+
+from simulator.equilibrium.bonuses import BonusRange, bonus_ranges
+from simulator.equilibrium.choices import Leaving, SearchedChoice, leaving, relabelled_choice, searched_choice
+from simulator.equilibrium.intervals import LOWER, UPPER
+from simulator.equilibrium.moves import LEAVE
 from simulator.equilibrium.verdict import Check
 from simulator.scenario.values import LARGEST_AMOUNT
-from simulator.summaries.common import BonusBounds, ProfileSummary
+from simulator.summaries.common import BestDeviation, BonusBounds, ProfileSummary, RelabelledSummary, SearchedSummary
 
 
 class PayoffRow(TypedDict):
@@ -27,18 +33,18 @@ class PayoffRow(TypedDict):
 def payoff_rows(check: Check) -> list[PayoffRow]:
     """For each role, a row for the strategy that it plays and one for each deviation that is open to it."""
     rows = []
+    lows = check.gain_bound(LOWER)
+    highs = check.gain_bound(UPPER)
     for role, played in enumerate(check.measurement.own):
         for strategy in range(len(check.game.names)):
             if strategy == played or check.deviations[role, strategy]:
-                rows.append(_payoff_row(check, role, strategy))
-    return rows
+                rows.append(_payoff_row(check, role, strategy, lows[role, strategy], highs[role, strategy]))
+    return rows + [_leaving_row(check, option) for option in leaving(check)]
 
 
-def _payoff_row(check: Check, role: int, strategy: int) -> PayoffRow:
+def _payoff_row(check: Check, role: int, strategy: int, gain_low: float, gain_high: float) -> PayoffRow:
     game = check.game
     measurement = check.measurement
-    gain = check.gain[role, strategy]
-    margin = check.margin[role, strategy]
     return {
         "profile": check.profile.name,
         "group": game.groups[check.group[role]].name,
@@ -46,16 +52,33 @@ def _payoff_row(check: Check, role: int, strategy: int) -> PayoffRow:
         "score": measurement.score[role, strategy],
         "score_se": measurement.score_se[role, strategy],
         "utility": check.utility[role, strategy],
-        "gain": gain,
-        "gain_low": gain - margin,
-        "gain_high": gain + margin,
+        "gain": check.gain[role, strategy],
+        "gain_low": gain_low,
+        "gain_high": gain_high,
         "plays": game.names[measurement.own[role]],
+    }
+
+
+def _leaving_row(check: Check, option: Leaving) -> PayoffRow:
+    """A worker who leaves has no score."""
+    return {
+        "profile": check.profile.name,
+        "group": option.group,
+        "strategy": LEAVE,
+        "score": math.nan,
+        "score_se": math.nan,
+        "utility": option.outside_option,
+        "gain": option.gain,
+        "gain_low": option.gain_low,
+        "gain_high": option.gain_high,
+        "plays": check.game.names[check.measurement.own[option.role]],
     }
 
 
 def profile_summary(check: Check) -> ProfileSummary:
     machine_accuracy, _standard_error = check.measurement.machine_accuracy
-    return {
+    ranges = bonus_ranges(check)
+    summary: ProfileSummary = {
         "verdict": check.verdict,
         "best_response": check.best_response,
         "best_gain": check.best_gain,
@@ -63,8 +86,38 @@ def profile_summary(check: Check) -> ProfileSummary:
         "label_accuracy": check.measurement.label_accuracy,
         "fallback_rate": check.measurement.fallback_rate,
         "replications_needed": check.replications_needed,
-        **bonus_bounds(bonus_range(check)),
+        **bonus_bounds(ranges.holds),
+        "not_failing": bonus_bounds(ranges.not_failing),
+        "best_deviation": _best_deviation(check),
     }
+    if searched := searched_choice(check):
+        summary["searched"] = searched_summary(searched)
+    if relabelled := relabelled_choice(check):
+        summary["relabelled"] = cast(RelabelledSummary, asdict(relabelled))
+    return summary
+
+
+def _best_deviation(check: Check) -> BestDeviation:
+    moves = check.moves
+    gains = np.where(moves.is_open, moves.gain, -np.inf)
+    # Of moves that tie, this takes the one that `best_response` names.
+    move = int(gains.max(axis=0).argmax())
+    role = int(gains[:, move].argmax())
+    gain = gains[role, move]
+    margin = moves.margin[role, move]
+    return {
+        "strategy": moves.names[move],
+        "group": check.game.groups[check.group[role]].name,
+        "gain": gain,
+        "gain_low": gain - margin,
+        "gain_high": gain + margin,
+        "own_utility": check.utility[role, check.measurement.own[role]],
+        "tolerance": check.tolerance[role, 0],
+    }
+
+
+def searched_summary(choice: SearchedChoice) -> SearchedSummary:
+    return cast(SearchedSummary, {**asdict(choice), "effect_on_labels": choice.effect_on_labels})
 
 
 def bonus_bounds(bonuses: BonusRange | None) -> BonusBounds:

@@ -78,15 +78,19 @@ def skipped_warnings(skipped: dict[str, str]) -> list[str]:
 
 
 def warnings_of(variants: Variants) -> list[str]:
-    """Each of the variants' warnings once. A warning that is about only some presets names them."""
+    return named_by_preset({preset: variant.warnings for preset, variant in variants.items()})
+
+
+def named_by_preset(warnings_by_preset: dict[str, list[str]]) -> list[str]:
+    """Each warning once. A warning that is about only some presets names them."""
     presets_by_warning = defaultdict(list)
-    for preset, variant in variants.items():
-        for warning in variant.warnings:
+    for preset, of_preset in warnings_by_preset.items():
+        for warning in of_preset:
             presets_by_warning[warning].append(preset)
 
     warnings = []
     for warning, presets in presets_by_warning.items():
-        if len(presets) == len(variants):
+        if len(presets) == len(warnings_by_preset):
             warnings.append(warning)
         else:
             warnings.append(f"{', '.join(presets)}: {warning}")

@@ -1,25 +1,29 @@
 """Is effort an equilibrium in this scenario, and does the crowd get there?"""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 import numpy as np
 
 from simulator.arrays import Floats
+from simulator.equilibrium.choices import searched_by_share
 from simulator.equilibrium.closed_form import limit_critical_cost
 from simulator.equilibrium.dynamics import History, end_state, play
+from simulator.equilibrium.lead_curve import measure_curve
 from simulator.equilibrium.prices import cost_limits_by_group, effort_price
 from simulator.equilibrium.verdict import Check, interval_warnings
 from simulator.errors import require
 from simulator.market.game import Game
 from simulator.mechanism.learners import from_estimator
 from simulator.runner import Progress, Runner
+from simulator.scenario.private_costs import has_private_costs
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.store.frames import frame
 from simulator.store.result import Result
 from simulator.studies.common import Row, prefixed, result_of
-from simulator.studies.payoffs import payoff_rows, profile_summary
+from simulator.studies.payoffs import payoff_rows, profile_summary, searched_summary
+from simulator.studies.private_costs import private_cost_summary, private_cost_warnings, require_measurable
 from simulator.summaries.run import DynamicsSummary, GroupCosts, RunSummary
 
 if TYPE_CHECKING:
@@ -33,13 +37,27 @@ def run(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Check each profile, price effort and run the dynamics. `learner` may be any scikit-learn regressor."""
+    """Check each profile, price effort and run the dynamics. `learner` may be any scikit-learn regressor.
+
+    Where workers have private costs, it also finds the shares of effort that are equilibria at the scenario's bonus.
+    """
     scenario = load(scenario)
     if learner is not None:
         scenario = _with_regressor(scenario, learner)
-    effort, checks, history = _simulate(scenario, Runner(jobs, progress))
-    warnings = scenario.warnings + interval_warnings(checks)
-    return result_of("run", scenario, _summary(effort, checks, history), _tables(effort, checks, history), warnings)
+    game = scenario.game
+    if has_private_costs(game):
+        require_measurable(scenario)
+
+    runner = Runner(jobs, progress)
+    effort, checks, history = _simulate(scenario, runner)
+    summary = _summary(effort, checks, history)
+    # Effort's verdict is given even where the scenario does not list it.
+    judged = {check.profile.name: check for check in (effort, *checks)}
+    warnings = scenario.warnings + interval_warnings(list(judged.values()))
+    if has_private_costs(game):
+        summary["private_costs"] = private_cost_summary(measure_curve(game, runner.run), game)
+        warnings += private_cost_warnings(game)
+    return result_of("run", scenario, summary, _tables(effort, checks, history), warnings)
 
 
 def _with_regressor(scenario: Scenario, learner: Any) -> Scenario:
@@ -83,9 +101,16 @@ def _summary(effort: Check, checks: list[Check], history: History | None) -> Run
         "effort": profile_summary(effort),
         "groups": {group: cast(GroupCosts, asdict(costs)) for group, costs in cost_limits_by_group(effort).items()},
         "limit_critical_cost": limit_critical_cost(game),
+        "verdict_if_free": _at_no_cost(effort).verdict,
         "labels_per_task": game.labels_per_task,
         "dynamics": dynamics_summary(game, history),
     }
+
+
+def _at_no_cost(check: Check) -> Check:
+    """The same scores, priced as if effort cost nobody anything."""
+    groups = tuple(replace(group, cost=0.0) for group in check.game.groups)
+    return replace(check, game=replace(check.game, groups=groups))
 
 
 def dynamics_summary(game: Game, history: History | None) -> DynamicsSummary:
@@ -116,6 +141,8 @@ def _tables(effort: Check, checks: list[Check], history: History | None) -> dict
         "history": _history_table(effort.game, history),
         "rates": [row for check in checks for row in _rate_rows(check)],
     }
+    if effort.game.searched:
+        tables["searched"] = [searched_summary(choice) for choice in searched_by_share(effort)]
     # With two classes, the error rates already give the whole confusion matrix.
     if world.classes > 2 and world.has_truth:
         tables["confusion"] = [row for check in _with_confusion(effort, checks) for row in _confusion_rows(check)]

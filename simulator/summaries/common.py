@@ -1,6 +1,6 @@
 """The keys that summaries share, whichever command wrote them."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class Summary(TypedDict, total=False):
@@ -29,6 +29,8 @@ class ScenarioSummary(Summary, total=False):
 
     learner: str  # a description of the principal's classifier
     table_digest: str | None  # identifies the file of tasks, if they came from one
+    strategies: list[str]  # those that a worker may choose from; absent from older folders
+    rerun_options: dict[str, list[str]]  # the `overrides` and each `plugin` that scenario.yaml must be run with
 
 
 class BonusBounds(TypedDict, total=False):
@@ -38,8 +40,44 @@ class BonusBounds(TypedDict, total=False):
     bonus_to: float | None
 
 
+class DeviationSummary(TypedDict):
+    """What a lone worker of one group gains per label by one move, while everyone else keeps to a profile."""
+
+    strategy: str  # or "leave"
+    group: str
+    gain: float
+    gain_low: float
+    gain_high: float
+
+
+class BestDeviation(DeviationSummary):
+    own_utility: float  # what the worker earns by keeping to the profile
+    tolerance: float  # the gain that counts as none for this group
+
+
+class SearchedSummary(DeviationSummary):
+    """What the searched strategy chose to do, and what that does to the labels."""
+
+    description: str  # completes "A worker who …"
+    share: float  # of the tasks that are looked at
+    label_accuracy: float | None  # None where tasks have no truth
+    effort_accuracy: float | None
+    effect_on_labels: str  # better, worse, same or unknown
+
+
+class RelabelledSummary(TypedDict):
+    """The map that `relabelled` chose."""
+
+    group: str
+    reports: dict[str, str]  # from each class that the map changes to the class that is reported for it
+    description: str  # completes "A worker who …"
+
+
 class ProfileSummary(BonusBounds):
-    """The verdict on one profile. Its bounds are those of the bonuses at which the profile holds."""
+    """The verdict on one profile. Its bounds are those of the bonuses at which the profile holds.
+
+    Older folders lack the keys that are not required.
+    """
 
     verdict: str  # holds, fails or inconclusive
     best_response: str
@@ -48,3 +86,7 @@ class ProfileSummary(BonusBounds):
     label_accuracy: float | None  # None where tasks have no truth
     fallback_rate: float
     replications_needed: int | None  # roughly how many would settle an inconclusive verdict
+    not_failing: NotRequired[BonusBounds]  # the profile is shown to fail at every bonus outside these
+    best_deviation: NotRequired[BestDeviation]  # the move that gains most, or loses least
+    searched: NotRequired[SearchedSummary]  # only with opponents.adaptive or a cap
+    relabelled: NotRequired[RelabelledSummary]  # only beyond two classes

@@ -6,9 +6,12 @@ from simulator.summaries.common import ScenarioSummary
 
 
 class CompareSummary(ScenarioSummary):
-    # A preset's entry is the `mechanism` section of its settings, with each profile's `BonusBounds` under "profiles".
+    # A preset's entry is the `mechanism` section of its settings. It also has `BonusBounds` for each profile: under
+    # "profiles" those at which it holds, and under "not_failing" those outside which it fails.
     presets: dict[str, dict[str, Any]]
     skipped: NotRequired[dict[str, str]]  # the presets that cannot apply to the scenario, each with the reason
+    effort_cost: NotRequired[float]  # per label, as a mean over the workers who are free to choose
+    gold_cost: NotRequired[float]  # of learning one gold task's answer
 
 
 class PresetFigures(TypedDict):
@@ -25,3 +28,10 @@ class PresetFigures(TypedDict):
     sensitivity: float | None
     integrity: float
     spot_check_equivalent: float | None
+    min_pay_threshold: float | None  # the least pay under the threshold `guess`
+    cost_per_task: float | None  # the least pay on all of a task's labels, and its share of the cost of gold
+    cost_per_task_low: float | None
+    cost_per_task_high: float | None
+    cost_per_task_threshold: float | None  # the same under the threshold `guess`
+    cost_per_task_threshold_low: float | None
+    cost_per_task_threshold_high: float | None

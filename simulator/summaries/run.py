@@ -3,6 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from simulator.summaries.common import ProfileSummary, ScenarioSummary
+from simulator.summaries.private_costs import PrivateCostSummary
 
 
 class GroupCosts(TypedDict):
@@ -41,5 +42,7 @@ class RunSummary(ScenarioSummary):
     effort: ProfileSummary  # the all-effort profile, which is always checked
     groups: dict[str, GroupCosts]  # only those whose workers are free to choose
     limit_critical_cost: float | None  # what theory gives for very many tasks, where it has a formula
+    verdict_if_free: NotRequired[str]  # on effort, if it cost nothing; absent from older folders
+    private_costs: NotRequired[PrivateCostSummary]  # with these, the other keys are for a worker of the mean cost
     labels_per_task: float
     dynamics: DynamicsSummary

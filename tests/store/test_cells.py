@@ -71,3 +71,10 @@ def test_a_sweep_over_the_rule_for_few_labels_gives_each_cell_what_it_would_get_
         (500, "zero"): "fails",
         (500, "mean"): "fails",
     }
+
+
+def test_prices_matter_to_a_profile_that_plays_the_searched_strategy():
+    cheap, dear = (small({"opponents.adaptive": True, "workers.cost": cost}) for cost in (0.1, 0.3))
+    effort, adaptive = map(cheap.game.profile, ("effort", "adaptive"))
+    assert measurement_key(cheap, effort) == measurement_key(dear, effort)
+    assert measurement_key(cheap, adaptive) != measurement_key(dear, adaptive)

@@ -1,19 +1,21 @@
+from dataclasses import replace
+
 import pytest
 
 import simulator
 from simulator.report.words import story_of
 from simulator.runner import Runner
-from simulator.studies.claims import EXPERIMENTS
+from simulator.studies.claims import EXPERIMENTS, _repair
 from tests.support import small
 
 
 def claims_of(changes):
-    scenario = simulator.load("baseline", {"equilibrium.replications": 100, "workers.count": 10} | changes)
+    scenario = simulator.load("baseline", {"workers.count": 6} | changes)
     return simulator.claims(scenario, jobs=1).tables["claims"].set_index("claim")
 
 
 def test_the_talks_mechanism_keeps_two_bad_equilibria_that_gold_repairs():
-    table = claims_of({"assignment.overlap": 0.35})
+    table = claims_of({"assignment.overlap": 0.5, "equilibrium.replications": 40})
     refuted = table[table["verdict"] == "refuted"]
     assert refuted["repair"].to_dict() == {
         "uninformative_is_not_equilibrium": "mechanism.preset=anchored",
@@ -23,18 +25,25 @@ def test_the_talks_mechanism_keeps_two_bad_equilibria_that_gold_repairs():
 
 
 def test_verdicts_follow_the_scenario():
-    table = claims_of({"mechanism.preset": "dg13", "workers.cost": 0.5, "tasks.count": 600})
-    assert table["verdict"][["unbiased_classifier", "effort_is_equilibrium", "privacy"]].tolist() == [
-        "inconclusive",
-        "refuted",
-        "refuted",
-    ]
-    assert table["repair"]["effort_is_equilibrium"].startswith("mechanism.bonus=4")
+    scenario = small({"mechanism.preset": "dg13", "workers.cost": 0.5})
+    runner = Runner(1)
+    claims = ("unbiased_classifier", "effort_is_equilibrium", "privacy")
+    classifier, effort, privacy = (EXPERIMENTS[claim](runner, scenario) for claim in claims)
+    assert [classifier.verdict, effort.verdict, privacy.verdict] == ["inconclusive", "refuted", "refuted"]
+    # Effort leads by 0.2352, and the repair is twice the least bonus.
+    assert effort.repairs[0] == {"mechanism.bonus": pytest.approx(2 * 0.5 / 0.2352, rel=0.1)}
 
 
-def test_the_oracle_is_not_compared_with_itself_and_an_illegal_repair_is_skipped():
-    world = {"tasks.count": 500, "equilibrium.replications": 20, "mechanism.gold": 0, "mechanism.correction": "oracle"}
-    assert claims_of(world)["verdict"]["no_distribution_knowledge"] == "refuted"
+def test_the_oracle_is_not_compared_with_itself():
+    scenario = small({"tasks.count": 500, "assignment.overlap": 0.2, "mechanism.correction": "oracle"})
+    assert EXPERIMENTS["no_distribution_knowledge"](Runner(1), scenario).verdict == "refuted"
+
+
+def test_a_repair_that_clashes_with_the_users_settings_is_skipped():
+    flipping = "permutation_is_not_equilibrium"
+    clashing = {"mechanism.preset": "anchored", "mechanism.gold": 0}
+    found = replace(EXPERIMENTS[flipping](Runner(1), small()), repairs=[clashing, {"mechanism.preset": "spot_check"}])
+    assert _repair(Runner(1), small(), EXPERIMENTS[flipping], found) == "mechanism.preset=spot_check"
 
 
 def test_each_equilibrium_claim_has_the_bonuses_that_algebra_gives():
@@ -51,10 +60,10 @@ def test_each_equilibrium_claim_has_the_bonuses_that_algebra_gives():
         }
     )
     assert table["bonus_to"].isna().all()
-    assert (
-        "Bonuses that buy effort: from 0.27. Those of them that support “uninformative is not equilibrium”: from 0.3; "
-        "“permutation is not equilibrium”: all."
-    ) in story_of(result).answer[0]
+    story = story_of(result)
+    assert [row["bonuses"] for row in story.sections[2].table] == ["from 0.271", "from 0.30", "from 0.271"]
+    assert [row["liu_chen"] for row in story.table] == table["verdict"].tolist()
+    assert f"supports {(table['verdict'] == 'supported').sum()} of Liu and Chen's 7 claims" in story.answer[0]
 
 
 def test_flipping_is_no_equilibrium_only_while_the_bonus_is_low():

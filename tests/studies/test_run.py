@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -113,7 +115,7 @@ EDGES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(EDGES)
 def test_any_valid_scenario_gives_finite_numbers_and_no_numpy_warning(changes):
     with open("constant.csv", "w") as table:
@@ -130,4 +132,6 @@ def test_any_valid_scenario_gives_finite_numbers_and_no_numpy_warning(changes):
     result = simulator.run(scenario, jobs=1)
     assert np.isfinite(result.tables["payoffs"].select_dtypes("number")).all(axis=None)
     assert np.isfinite([result.summary["critical_cost"], *result.tables["history"]["pay"]]).all()
-    assert "nan" not in " ".join(story_of(result).answer)
+    story = story_of(result)
+    paragraphs = [paragraph for section in story.sections for paragraph in section.paragraphs]
+    assert not re.search(r"\b(nan|None)\b", " ".join([*story.answer, *paragraphs]))

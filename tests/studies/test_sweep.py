@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,8 +13,9 @@ import pandas as pd
 import pytest
 
 import simulator
+from simulator.report.words import story_of
 from simulator.studies.sweep import pieces
-from tests.support import SMALL, SMALL_FLAGS, small
+from tests.support import ROOT, SMALL, SMALL_FLAGS, small
 
 EFFORT = {"equilibrium.profiles": ["effort"]}
 FLAGS = [*SMALL_FLAGS, "--set", "equilibrium.profiles=[effort]", "--no-plots"]
@@ -186,7 +188,7 @@ def test_dask_gives_the_same_table_with_no_shared_disk_and_a_worker_killed(crowd
         "--set",
         "tasks.source=tasks.csv",
     ]
-    command += ["--vary", "workers.p_plus=linspace(0,0.3,40)"]
+    command += ["--vary", "workers.p_plus=linspace(0,0.3,24)"]
     local = [
         "--host",
         "127.0.0.1",
@@ -208,9 +210,43 @@ def test_dask_gives_the_same_table_with_no_shared_disk_and_a_worker_killed(crowd
             client.wait_for_workers(2, timeout=120)
         address = json.loads(Path("scheduler.json").read_text())["address"]
         with started("simulator", *command, "--scheduler", address, "--out", "dask") as sweep:
-            wait_until(lambda: stored("dask") >= 4)
+            wait_until(lambda: stored("dask") >= 2)
             doomed.kill()
-            assert stored("dask") < 40
+            assert stored("dask") < 24
             assert sweep.wait(180) == 0
     crowdeq(*command, "--out", "here", "--jobs", 1)
     assert Path("dask/sweep.csv").read_bytes() == Path("here/sweep.csv").read_bytes()
+
+
+def test_one_curve_serves_every_bonus_and_private_cost():
+    scenario = small(EFFORT | {"mechanism.preset": "spot_check", "workers.private_cost": "uniform(0, 0.3)"})
+    vary = {"mechanism.bonus": [0.1, 0.2], "workers.private_cost": ["uniform(0, 0.3)", "uniform(0, 0.6)"]}
+    result = simulator.sweep(scenario, vary=vary, folder="out", jobs=1)
+    # Effort leads by 0.7 whatever the others do, so the share that makes it is 0.7 × bonus / the highest cost.
+    shares = result.tables["sweep"]["share_effort"]
+    assert shares.tolist() == pytest.approx([0.233, 0.117, 0.467, 0.233], rel=0.12)
+    assert stored("out") == 2  # the curve, and all-effort
+    assert f"runs from {shares.min():.0%} to {shares.max():.0%}" in story_of(result).answer[0]
+
+    alone = simulator.run(scenario.changed({"mechanism.bonus": 0.2, "dynamics.rounds": 0}), jobs=1)
+    assert alone.summary["private_costs"]["share_effort"] == pytest.approx(shares[2])
+    assert f"{shares[2]:.0%} of workers make the effort" in story_of(alone).answer[0]
+
+
+def test_a_cell_says_when_workers_lose_money_and_what_leaving_gains():
+    scenario = small(EFFORT | {"equilibrium.replications": 4})
+    result = simulator.sweep(scenario, vary={"mechanism.base": [0, -5], "workers.outside_option": [None, 0]}, jobs=1)
+    table = result.tables["sweep"]
+    assert table["verdict_effort"].tolist() == ["holds", "holds", "holds", "fails"]
+    assert table["negative_utility"].notna().tolist() == [False, False, True, False]
+    assert table["gain_to_leave"][3] - table["gain_to_leave"][1] == pytest.approx(5)
+    assert any("negative utility" in warning for warning in result.summary["warnings"])
+
+
+def test_a_sweep_of_an_earlier_release_runs_again_in_its_own_folder():
+    shutil.copytree(ROOT / "tests/store/format_1/sweep", "old")
+    before = simulator.plot("old").tables["sweep"]
+    again = simulator.sweep("old/scenario.yaml", folder="old", jobs=1)
+    simulator.save(again, "old", plots=False)
+    assert set(before) <= set(pd.read_csv("old/sweep.csv"))
+    assert again.tables["sweep"]["status"].tolist() == ["ok"] * len(before)

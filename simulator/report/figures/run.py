@@ -1,6 +1,7 @@
 """The figures of `run`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from simulator.store.result import Result
 
 __all__ = ["cost_curve", "drawings", "gains", "payoff_matrix", "shares"]
 
+_PRICED_AT_ONE_COST = ("gains", "bonuses", "payoff_matrix", "cost_curve")
 _ROOM_BEYOND_COSTS = 1.4  # the axis of costs runs to this multiple of the highest one that is marked
 
 
@@ -79,6 +81,14 @@ def _cost_line(ax: Axes, group: dict[str, float], costs: Any, colour: str, label
 
 
 def drawings(result: Result) -> Iterator[Drawing]:
+    for drawing in _drawings(result):
+        if "private_costs" in result.summary and drawing.stem in _PRICED_AT_ONE_COST:
+            yield replace(drawing, caption=f"{drawing.caption} Every worker is given their group's mean cost here.")
+        else:
+            yield drawing
+
+
+def _drawings(result: Result) -> Iterator[Drawing]:
     summary = result.summary
     yield _gains_drawing(result)
     if has_ranges(result):

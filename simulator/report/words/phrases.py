@@ -20,6 +20,9 @@ _DOING = {
     "check_unsure": "checking only where the model is unsure",
     "self_trained": "training a classifier of their own",
     "spot_gold": "working only on gold",
+    "adaptive": "working adaptively",
+    "partial_effort": "looking at only some tasks",
+    "leave": "leaving the job",
 }
 
 # A sentence that names more strategies than this is hard to take in.
@@ -58,7 +61,7 @@ def mix_in_words(shares: Mapping[str, float]) -> str:
 
 
 def bonuses(bounds: BonusBounds) -> str:
-    """A range of bonuses in a few words, such as "from 0.15" or "none"."""
+    """A range of bonuses in a few words, such as "from 0.155" or "none"."""
     if "bonus_to" not in bounds:
         return "none"
     low = bounds["bonus_from"]
@@ -66,12 +69,49 @@ def bonuses(bounds: BonusBounds) -> str:
     if low is None and high is None:
         return "any"
     if high is None:
-        return f"from {cell(low, 2)}"
+        return f"from {money(low)}"
     if low:
-        return f"{cell(low, 2)} to {cell(high, 2)}"
+        return f"{money(low)} to {money(high)}"
     if high:
-        return f"up to {cell(high, 2)}"
+        return f"up to {money(high)}"
     return "only 0"
+
+
+def bonuses_by_verdict(holds: BonusBounds, not_failing: BonusBounds) -> dict[str, str]:
+    """The bonuses at which a profile holds, is too close to call and fails, as three columns of a table."""
+    return {
+        "holds at a bonus of": bonuses(holds),
+        "too close to call": _bonuses_between(holds, not_failing),
+        "fails": _bonuses_outside(not_failing),
+    }
+
+
+def _bonuses_between(inner: BonusBounds, outer: BonusBounds) -> str:
+    if "bonus_to" not in inner:
+        return bonuses(outer)
+    stretches = []
+    outer_low = money(outer.get("bonus_from") or 0)
+    inner_low = money(inner["bonus_from"] or 0)
+    if outer_low != inner_low:
+        stretches.append(f"{outer_low} to {inner_low}")
+
+    inner_high = money(inner["bonus_to"])
+    outer_high = money(outer.get("bonus_to"))
+    if inner_high != outer_high:
+        has_no_end = outer.get("bonus_to") is None
+        stretches.append(f"above {inner_high}" if has_no_end else f"{inner_high} to {outer_high}")
+    return series(stretches)
+
+
+def _bonuses_outside(bounds: BonusBounds) -> str:
+    if "bonus_to" not in bounds:
+        return "any"
+    stretches = []
+    if bounds["bonus_from"]:
+        stretches.append(f"below {money(bounds['bonus_from'])}")
+    if bounds["bonus_to"] is not None:
+        stretches.append(f"above {money(bounds['bonus_to'])}")
+    return series(stretches)
 
 
 def classes_of(summary: Mapping[str, Any]) -> list[str]:

@@ -2,155 +2,226 @@
 
 from typing import cast
 
-from simulator.report.story import ShownRow, Story
+from simulator.report.story import Section, ShownRow, Story
+from simulator.report.words import effort, private_costs
+from simulator.report.words.next_steps import on_same_scenario
 from simulator.report.words.phrases import (
     bonuses,
-    cell,
+    bonuses_by_verdict,
     classes_of,
     counted,
     doing,
     first_few,
     mix_in_words,
+    money,
     series,
     short,
 )
+from simulator.report.words.setup import WHAT_IS_AN_EQUILIBRIUM, setup_section, what_verdicts_cover
+from simulator.report.words.strategies import chosen_way, effect_on_requester, strategies_section
 from simulator.store.result import Result
 from simulator.summaries.run import RunSummary
 
-# With more groups than this, a sentence gives only the lowest of their critical costs.
-_MOST_GROUPS_NAMED = 5
+_HOW_WORKERS_REVISE = {
+    "best_response": "by switching to whatever would have paid best",
+    "imitation": "by copying workers who earn more",
+}
 
 
 def story(result: Result) -> Story:
     summary = cast(RunSummary, result.summary)
-    sentences = [_whether_effort_holds(summary), *_other_equilibria(summary)]
-    if summary["dynamics"]["outcome"] != "skipped":
-        sentences.append(_where_the_crowd_goes(summary))
-    return Story([" ".join(sentences), _price_of_effort(summary)], _table(summary), _notes(summary))
+    crowd = _crowd_sections(summary)
+    glossary = strategies_section(result.tables["payoffs"]["strategy"].unique())
+    if "private_costs" in summary:
+        return _with_private_costs(summary, [*crowd, glossary])
+
+    sections = [
+        setup_section(summary),
+        _reason(summary),
+        *_searched_sections(result),
+        _other_ways(summary),
+        _bonus_section(summary),
+        *crowd,
+        glossary,
+    ]
+    next_step = on_same_scenario(summary, "see which mechanism buys effort most cheaply", "compare")
+    return Story(_answer(summary), _table(summary), sections=sections, next_step=next_step)
 
 
-def _whether_effort_holds(summary: RunSummary) -> str:
-    verdict = summary["effort"]["verdict"]
-    if verdict == "fails":
-        return _why_effort_fails(summary)
-    costs = _costs_that_suit_effort(summary, above="more than")
-    if verdict == "inconclusive":
-        return f"Whether effort is an equilibrium is too close to call: it breaks even near {costs}."
-    if _bears_some_cost(summary):
-        return f"Effort is an equilibrium while it costs less than {costs}."
-    return "Effort is only just an equilibrium: it ties with the best deviation."
+def _with_private_costs(summary: RunSummary, last_sections: list[Section]) -> Story:
+    found = summary["private_costs"]
+    caveat = (
+        "The table below, the figures and payoffs.csv ask a simpler question: whether each way of working would be "
+        "an equilibrium if every worker of a group had that group's mean cost."
+    )
+    paragraphs = [caveat, what_verdicts_cover(summary)]
+    at_mean_cost = Section("If everyone had the mean cost", paragraphs, _table(summary))
+    sections = [setup_section(summary), private_costs.section(found), at_mean_cost, *last_sections]
+    next_step = on_same_scenario(summary, "see how effort depends on the bonus", "equilibria")
+    return Story(private_costs.answer(found), private_costs.table(found), sections=sections, next_step=next_step)
 
 
-def _why_effort_fails(summary: RunSummary) -> str:
-    effort = summary["effort"]
-    deviation = doing(effort["best_response"], len(classes_of(summary)))
-    reason = f"Effort is not an equilibrium: a worker gains {cell(effort['best_gain'], 2)} a label by {deviation}."
+def _answer(summary: RunSummary) -> list[str]:
+    """The first paragraph is the verdict on effort alone, which the live page shows as its headline."""
+    profile = summary["effort"]
+    paragraphs = [effort.verdict(summary)]
+    searched = profile.get("searched")
+    if searched and profile["best_response"] == searched["strategy"]:
+        paragraphs.append(effect_on_requester(searched))
 
-    no_cost_would_do = not _bears_some_cost(summary) or None in _least_costs(summary)
-    # Flipping takes as much effort as honest work, so cheaper effort would not make it less tempting.
-    if no_cost_would_do or effort["best_response"] == "permuted":
-        return f"{reason} It would not be one even if it cost nothing."
-    return f"{reason} It would be one at a cost below {_costs_that_suit_effort(summary, above='above')}."
-
-
-def _bears_some_cost(summary: RunSummary) -> bool:
-    """Whether effort would beat every cheaper strategy at some cost above zero."""
-    critical_cost = summary["critical_cost"]
-    return critical_cost is not None and critical_cost > 0
-
-
-def _costs_that_suit_effort(summary: RunSummary, above: str) -> str:
-    """The critical cost, such as "0.6 a label". Where there is also a least cost, `above` leads up to it."""
-    groups = summary["groups"]
-    if 1 < len(groups) <= _MOST_GROUPS_NAMED:
-        critical = series(f"{cell(group['critical_cost'], 2)} a label for {name}" for name, group in groups.items())
+    if profile["verdict"] == "fails":
+        sentences = [effort.at_a_lower_cost(summary), effort.price(summary)]
     else:
-        critical = f"{cell(summary['critical_cost'], 2)} a label"
-
-    least_costs = [cost for cost in _least_costs(summary) if cost]
-    if not least_costs:
-        return critical
-    return f"{critical} and {above} {cell(max(least_costs), 2)}"
+        sentences = [effort.price(summary), _where_the_crowd_goes(summary)]
+    paragraphs.append(" ".join(sentence for sentence in sentences if sentence))
+    return [*paragraphs, what_verdicts_cover(summary)]
 
 
-def _least_costs(summary: RunSummary) -> list[float | None]:
-    """Effort can be too cheap for a group, because a strategy that takes still more effort then pays better."""
-    return [group.get("least_cost", 0) for group in summary["groups"].values()]
+def _table(summary: RunSummary) -> list[ShownRow]:
+    rows: list[ShownRow] = []
+    for name, profile in summary["profiles"].items():
+        # Older folders name the best switch only where it gains.
+        deviation = profile.get("best_deviation")
+        best = deviation["strategy"] if deviation else profile["best_response"]
+        rows.append(
+            {
+                "everyone plays": short(name),
+                "equilibrium": profile["verdict"],
+                "one worker's best switch": short(best) if deviation or best != name else None,
+                "its gain": money(profile["best_gain"], signed=True),
+            }
+        )
+    return rows
 
 
-def _other_equilibria(summary: RunSummary) -> list[str]:
-    """One sentence, or none where no other profile holds."""
-    classes = len(classes_of(summary))
-    holding = [name for name, profile in summary["profiles"].items() if profile["verdict"] == "holds"]
-    others = [doing(name, classes) for name in holding if name != "effort"]
-    if not others:
+def _reason(summary: RunSummary) -> Section:
+    replications = summary["settings"]["equilibrium"]["replications"]
+    confidence = summary["settings"]["equilibrium"]["confidence"]
+    method = (
+        f"Each verdict rests on {replications:,} simulated batches, at {confidence:.0%} confidence. It is “holds” if "
+        "surely no switch gains more than a small amount, the tolerance, and “fails” if some switch surely does. "
+        "Otherwise it is “inconclusive”."
+    )
+    paragraphs = [WHAT_IS_AN_EQUILIBRIUM, _effort_in_numbers(summary)]
+    relabelled = summary["effort"].get("relabelled")
+    if relabelled:
+        paragraphs.append(
+            f"Of the ways to rename the classes, the best that was found is that a worker {relabelled['description']}."
+        )
+    return Section("The reason", [*paragraphs, method])
+
+
+def _effort_in_numbers(summary: RunSummary) -> str:
+    profile = summary["effort"]
+    deviation = profile.get("best_deviation")
+    if deviation is None:
+        return f"When everyone makes an effort, the best switch gains {money(profile['best_gain'])} a label."
+    worker = f"a worker in {deviation['group']}" if len(summary["groups"]) > 1 else "a worker"
+    alternative = doing(deviation["strategy"], len(classes_of(summary)))
+    if description := chosen_way(profile):
+        alternative += f" (the worker {description})"
+    own = deviation["own_utility"]
+    interval = f"{money(deviation['gain_low'])} to {money(deviation['gain_high'])}"
+    return (
+        f"When everyone makes an effort, effort earns {worker} {money(own)} a label after its cost. "
+        f"The best alternative is {alternative}, which earns {money(own + deviation['gain'])}. "
+        f"The gain from switching is {money(deviation['gain'])} (its interval is {interval}), "
+        f"and the tolerance is {money(deviation['tolerance'])}."
+    )
+
+
+def _searched_sections(result: Result) -> list[Section]:
+    """A section on the searched strategy, if the game has one."""
+    searched = result.summary["effort"].get("searched")
+    if searched is None:
         return []
-    ending = "is one too" if summary["effort"]["verdict"] == "holds" else "is an equilibrium"
-    return [f"Everyone {series(first_few(others), 'or')} {ending}."]
+    paragraphs = [
+        f"The strategy {searched['strategy']} stands for the best of many ways to work. While everyone else makes an "
+        f"effort, the best for one worker is this: the worker {searched['description']}. "
+        f"That gains {money(searched['gain'])} a label over plain effort.",
+        effect_on_requester(searched),
+    ]
+    rows: list[ShownRow] = []
+    for option in result.tables["searched"].to_dict("records"):
+        has_truth = option["effect_on_labels"] != "unknown"
+        rows.append(
+            {
+                "group": option["group"],
+                "a worker who": option["description"],
+                "gains": money(option["gain"], signed=True),
+                "labels right": f"{option['label_accuracy']:.1%}" if has_truth else None,
+            }
+        )
+    return [Section("Looking at only some tasks", paragraphs, rows)]
 
 
-def _where_the_crowd_goes(summary: RunSummary) -> str:
+def _other_ways(summary: RunSummary) -> Section:
+    classes = len(classes_of(summary))
+    others = {name: profile for name, profile in summary["profiles"].items() if name != "effort"}
+    holding = [doing(name, classes) for name, profile in others.items() if profile["verdict"] == "holds"]
+    if holding:
+        paragraphs = [
+            f"Everyone {series(first_few(holding), 'or')} is an equilibrium. "
+            "A crowd that falls into such a way of working has no reason to leave it."
+        ]
+    elif others:
+        paragraphs = ["None of the other ways of working in the table at the top is shown to be an equilibrium."]
+    else:
+        paragraphs = ["The scenario asks for no other way of working to be checked (equilibrium.profiles)."]
+
+    for name, profile in others.items():
+        if needed := profile["replications_needed"]:
+            paragraphs.append(
+                f"Everyone {doing(name, classes)} is too close to call. About {needed:,} replications would settle "
+                "it (equilibrium.replications)."
+            )
+    paragraphs.append("The command equilibria searches further, among crowds whose workers do different things.")
+    return Section("Other equilibria", paragraphs)
+
+
+def _bonus_section(summary: RunSummary) -> Section:
+    paragraphs = [effort.price(summary)]
+    if summary["min_bonus"] is not None:
+        paragraphs.append(
+            f"At a bonus of {money(summary['min_bonus'])}, effort exactly breaks even. A worker is then paid "
+            f"{money(summary['min_pay'])} a label on average, if the worst score earns nothing. The ranges below allow "
+            "for the tolerance and for noise, so effort's range starts a little away from that bonus."
+        )
+    rows: list[ShownRow] = []
+    for name, profile in summary["profiles"].items():
+        if "not_failing" in profile:
+            rows.append({"everyone plays": short(name), **bonuses_by_verdict(profile, profile["not_failing"])})
+        elif "classes" in summary:  # older folders have one range, and the oldest have neither that nor classes
+            rows.append({"everyone plays": short(name), "is shown to hold at a bonus of": bonuses(profile)})
+    return Section("What another bonus would change", paragraphs, rows)
+
+
+def _crowd_sections(summary: RunSummary) -> list[Section]:
+    """A section on the dynamics, unless they were skipped."""
+    ending = _where_the_crowd_goes(summary)
+    if ending is None:
+        return []
+    rule = summary["settings"]["dynamics"]["rule"]
+    how = _HOW_WORKERS_REVISE.get(rule, f"by the learning rule {rule}")
+    introduction = (
+        "A crowd need not reach an equilibrium just because there is one. "
+        f"So the workers were also left to revise their strategies round by round, {how}."
+    )
+    return [Section("Where the crowd ends", [f"{introduction} {ending}"])]
+
+
+def _where_the_crowd_goes(summary: RunSummary) -> str | None:
     settings = summary["settings"]["dynamics"]
     dynamics = summary["dynamics"]
-    rule = settings["rule"].replace("_", " ")
-    opening = f"From {settings['start'].get('effort', 0):.0%} effort, {rule}"
+    if dynamics["outcome"] == "skipped":
+        return None
+    opening = f"A crowd that starts at {settings['start'].get('effort', 0):.0%} effort"
 
     if dynamics["outcome"] != "converged":
         state = "goes round in a cycle" if dynamics["outcome"] == "cycle" else "has not settled"
         near = mix_in_words(dynamics.get("hover") or dynamics["final"])
         return f"{opening} {state} after {counted(settings['rounds'], 'round')}, and hovers near {near}."
+    resting_place = mix_in_words(dynamics["final"])
     if dynamics["rounds_to_end"]:
-        return f"{opening} reaches {_resting_place(summary)} in {counted(dynamics['rounds_to_end'], 'round')}."
-    return f"{opening} stays at {_resting_place(summary)}."
-
-
-def _resting_place(summary: RunSummary) -> str:
-    dynamics = summary["dynamics"]
-    if dynamics["end"] == "effort" and dynamics["final"]["effort"] == 1:
-        return "effort"
-    classes = len(classes_of(summary))
-    return series(f"{share:.0%} {doing(name, classes)}" for name, share in dynamics["final"].items() if share)
-
-
-def _price_of_effort(summary: RunSummary) -> str:
-    if summary["min_bonus"] is None:
-        return "No bonus is shown to buy effort."
-    price = (
-        f"The least bonus that buys effort is {cell(summary['min_bonus'])}, "
-        f"or {cell(summary['min_pay'])} a label in pay that is never negative."
-    )
-    greatest_bonus = summary["effort"].get("bonus_to")
-    if greatest_bonus is not None:
-        price += f" Above {cell(greatest_bonus)}, effort is no longer shown to hold."
-    return price
-
-
-def _table(summary: RunSummary) -> list[ShownRow]:
-    # The oldest folders record neither classes nor bonus ranges. There, a missing range does not mean an empty one.
-    has_bonus_ranges = "classes" in summary
-    rows = []
-    for name, profile in summary["profiles"].items():
-        row: ShownRow = {
-            "everyone plays": short(name),
-            "verdict": profile["verdict"],
-            "best reply": short(profile["best_response"]),
-            "leaving gains": f"{profile['best_gain']:+.3f}",
-        }
-        if has_bonus_ranges:
-            row["holds at bonus"] = bonuses(profile)
-        rows.append(row)
-    return rows
-
-
-def _notes(summary: RunSummary) -> list[str]:
-    notes = []
-    if "permuted" in summary["profiles"]:
-        change = "flips each answer" if len(classes_of(summary)) == 2 else "gives the next class"
-        notes.append(f"To shirk is to answer without looking. A permuted worker looks, and then {change}.")
-    for name, profile in summary["profiles"].items():
-        if needed := profile["replications_needed"]:
-            notes.append(
-                f"{short(name)} is too close to call. About {needed:,} replications would settle it "
-                "(equilibrium.replications)."
-            )
-    return notes
+        return f"{opening} reaches {resting_place} in {counted(dynamics['rounds_to_end'], 'round')}."
+    return f"{opening} stays at {resting_place}."

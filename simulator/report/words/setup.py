@@ -9,7 +9,8 @@ from typing import Any
 
 from simulator.report.story import Section, ShownRow
 from simulator.report.words.mechanisms import describe_mechanism
-from simulator.report.words.phrases import counted, first_few, money, series
+from simulator.report.words.phrases import CONSTANT, counted, first_few, money, series
+from simulator.world.strategies import STRATEGIES
 
 Settings = Mapping[str, Any]  # laid out as in a scenario file, or one section of that
 
@@ -206,15 +207,36 @@ def terms_of_pay(mechanism: Settings) -> str:
 # What a verdict checked
 
 
-def what_was_checked(settings: Settings, strategies: int | None = None) -> str:
-    """One sentence for any verdict. `strategies` counts those open to a worker, their own among them."""
+def what_was_checked(settings: Settings, strategies: int | None = None, own: Sequence[str] = ()) -> str:
+    """One sentence for any verdict. `strategies` counts those open to a worker, and `own` names a user's own."""
     tried = "the strategies on offer" if strategies is None else f"{strategies} strategies"
+    features = _use_of_features(settings)
+    if own:
+        features += f" (apart from your own {series(first_few(own))})"
     tolerance = settings["equilibrium"]["tolerance"]
     if tolerance:
         forgiven = f"a gain under {_percent(tolerance)} of the cost of effort counts as none"
     else:
         forgiven = "any gain counts, however small"
-    return f"Checked against {tried}, {_use_of_features(settings)}; {forgiven}."
+    return f"Checked against {tried}, {features}{_further_moves(settings)}; {forgiven}."
+
+
+def what_verdicts_cover(summary: Mapping[str, Any]) -> str:
+    """The same sentence, for the summary of a scenario. Older folders do not list their strategies."""
+    if "strategies" not in summary:
+        return what_was_checked(summary["settings"])
+    strategies = summary["strategies"]
+    own = [name for name in strategies if name not in STRATEGIES.built_in and not name.startswith(CONSTANT)]
+    return what_was_checked(summary["settings"], len(strategies), own)
+
+
+def _further_moves(settings: Settings) -> str:
+    moves = []
+    if settings["mechanism"].get("cap") is not None:
+        moves.append("partial effort")
+    if any(group.get("outside_option") is not None and not group.get("plays") for group in settings["workers"]):
+        moves.append("leaving")
+    return f", and against {series(moves)}" if moves else ""
 
 
 def _use_of_features(settings: Settings) -> str:

@@ -1,20 +1,21 @@
-"""The claims of Liu and Chen's talk, as experiments. docs/claims.md states what each counts as support."""
+"""The claims of Liu and Chen's talk, as experiments. docs/explanation/claims.md states what supports each."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from simulator.equilibrium.verdict import fires_rarely
+from simulator.equilibrium.verdict import fires_rarely, interval_warnings
 from simulator.errors import InputError
 from simulator.runner import Progress, Runner
+from simulator.scenario.private_costs import require_known_costs
 from simulator.scenario.scenario import Scenario, ScenarioSource, load
 from simulator.store.frames import frame
 from simulator.store.result import Result
 from simulator.studies.claims import equilibria, learning, privacy, redundancy, uninformative
 from simulator.studies.claims.finding import Experiment, Finding, Point
-from simulator.studies.common import Row, result_of
+from simulator.studies.common import Row, rare_fallback_warning, result_of
 from simulator.studies.payoffs import bonus_bounds
-from simulator.studies.presets import Names, joined, under_presets, warnings_of
+from simulator.studies.presets import Names, Variants, joined, named_by_preset, under_presets, warnings_of
 from simulator.summaries.claims import ClaimsSummary
 from simulator.summaries.common import BonusBounds
 
@@ -42,6 +43,7 @@ def claims(
 ) -> Result:
     """Test each claim on this scenario, and look for a setting that repairs each one that fails."""
     scenario = load(scenario)
+    require_known_costs(scenario.game, "claims")
     runner = Runner(jobs, progress)
     if scenario.game.world.classes > 2 or scenario.settings.tasks.joint:
         problem = "the talk's claims are about two classes with a truth. Use run or compare for these tasks."
@@ -49,7 +51,7 @@ def claims(
     variants = under_presets(scenario, mechanisms)
     trials = [_try_claim(runner, preset, variants[preset], claim) for preset in variants for claim in EXPERIMENTS]
 
-    warnings = warnings_of(variants) + _fallback_warnings(runner)
+    warnings = warnings_of(variants) + _warnings_about_effort(runner, variants) + _fallback_warnings(runner)
     options = {"mechanisms": joined(mechanisms)}
     return result_of("claims", scenario, _summary(trials), _tables(trials), warnings, options)
 
@@ -99,14 +101,19 @@ def _repair(runner: Runner, scenario: Scenario, experiment: Experiment, finding:
     return None
 
 
+def _warnings_about_effort(runner: Runner, variants: Variants) -> list[str]:
+    """The experiments have measured these checks already."""
+    checks = runner.check_all("Checking effort", list(variants.values()), "effort")
+    by_preset = {preset: interval_warnings([check]) for preset, check in zip(variants, checks, strict=True)}
+    return named_by_preset(by_preset)
+
+
 def _fallback_warnings(runner: Runner) -> list[str]:
     measurements = [measurement for table in runner.measured.values() for measurement in table.values()]
     rare = sum(fires_rarely(measurement.fallback_rate) for measurement in measurements)
     if not rare:
         return []
-    return [
-        f"The fallback fired rarely in {rare} of {len(measurements)} simulations, so their intervals may be too narrow."
-    ]
+    return [rare_fallback_warning(f"{rare} of {len(measurements)} simulations")]
 
 
 def _summary(trials: list[_Trial]) -> ClaimsSummary:

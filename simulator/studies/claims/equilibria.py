@@ -1,13 +1,15 @@
 """The claims that effort is an equilibrium, and that everyone flipping their answers is not."""
 
 from simulator.equilibrium.bonuses import BonusRange, bonus_range
+from simulator.equilibrium.choices import leaving, searched_choice
 from simulator.equilibrium.intervals import LOWER
+from simulator.equilibrium.moves import LEAVE
 from simulator.equilibrium.prices import effort_price
 from simulator.equilibrium.uniqueness import left_of
 from simulator.equilibrium.verdict import Check
 from simulator.runner import Runner
 from simulator.scenario.scenario import Scenario
-from simulator.studies.claims.finding import Changes, Finding, Point, other_presets, verdict_of
+from simulator.studies.claims.finding import NEGLIGIBLE, Changes, Finding, Point, other_presets, verdict_of
 from simulator.studies.payoffs import ample_bonus
 
 # The gold tasks offered as a repair for flipping. It is as many as the preset `anchored` has.
@@ -19,7 +21,7 @@ def effort_is_equilibrium(runner: Runner, scenario: Scenario) -> Finding:
     gains = _gains(effort)
     return Finding(
         verdict_of(supported=effort.verdict == "holds", refuted=effort.verdict == "fails"),
-        evidence=f"When all make an effort, {_best_deviation(gains)}.",
+        evidence=_evidence("When all make an effort", effort, gains),
         points=gains,
         repairs=_ways_to_buy_effort(effort),
         bonuses=bonus_range(effort),
@@ -51,7 +53,7 @@ def permutation_is_not_equilibrium(runner: Runner, scenario: Scenario) -> Findin
     may_hold = bonus_range(permuted, LOWER)
     return Finding(
         verdict_of(supported=permuted.verdict == "fails", refuted=permuted.verdict == "holds"),
-        evidence=f"When all flip their answers, {_best_deviation(gains)}.",
+        evidence=_evidence("When all flip their answers", permuted, gains),
         points=gains,
         repairs=[orient_by_gold, *other_presets("anchored", "spot_check")],
         bonuses=bonuses_buying_effort(runner, scenario, outside=[may_hold]),
@@ -72,9 +74,24 @@ def _check_effort(runner: Runner, scenario: Scenario) -> Check:
 def _gains(check: Check) -> list[Point]:
     """What a worker gains by each deviation from a profile in which everyone plays alike."""
     deviations = [strategy for strategy in check.game.deviations if strategy != check.profile.name]
-    return [Point("gain", strategy, *check.gain_to(strategy)) for strategy in deviations]
+    gains = [Point("gain", strategy, *check.gain_to(strategy)) for strategy in deviations]
+    if options := leaving(check):
+        keenest = max(options, key=lambda option: option.gain)
+        gains.append(Point("gain", LEAVE, keenest.gain, keenest.gain_low, keenest.gain_high))
+    return gains
 
 
-def _best_deviation(gains: list[Point]) -> str:
+def _evidence(opening: str, check: Check, gains: list[Point]) -> str:
     best = max(gains, key=lambda gain: gain.value)
-    return f"the best deviation, {best.place}, gains {best.value:.3f} ({best.low:.3f} to {best.high:.3f})"
+    sentences = [
+        f"{opening}, the best deviation, {best.place}, gains {best.value:.3f} ({best.low:.3f} to {best.high:.3f})."
+    ]
+    if check.verdict == "holds" and best.value > NEGLIGIBLE:
+        sentences.append("That is within the tolerance.")
+    searched = searched_choice(check)
+    if searched is not None and best.place == searched.strategy:
+        sentences.append(
+            f"Such a worker {searched.description}. Their labels are {searched.label_accuracy:.0%} right, "
+            f"against {searched.effort_accuracy:.0%} with effort."
+        )
+    return " ".join(sentences)

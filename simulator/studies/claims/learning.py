@@ -37,7 +37,7 @@ class _Estimate(NamedTuple):
 _UNEVEN = _Rates(0.4, 0.1)
 _CLEAN = _Rates(0.0, 0.0)
 # How near to the clean machine, in accuracy and in bias, counts as unbiased. The talk gives no figure, so this is a
-# judgement, which docs/claims.md states.
+# judgement, which docs/explanation/claims.md states.
 _CLOSE_ENOUGH = 0.05
 
 # The crowds that are judged run from careful to careless and from even to uneven, all with p₊ + p₋ at most 0.5.

@@ -19,7 +19,7 @@ from simulator.store.cells import CellStore
 from simulator.store.folder import check_folder, claim
 from simulator.store.lock import holding
 from simulator.store.result import Result
-from simulator.studies.common import result_of
+from simulator.studies.common import rare_fallback_warning, result_of
 from simulator.studies.sweep.cluster import on_cluster
 from simulator.studies.sweep.pieces import Backlog, Finished, simulate
 from simulator.studies.sweep.table import sweep_table
@@ -118,8 +118,13 @@ def _warnings_about_figures(table: "pd.DataFrame") -> list[str]:
     fallback_rates = table.filter(like="fallback_rate")  # a column for each profile
     rare = int(fallback_rates.apply(fires_rarely).any(axis=1).sum())
     if rare:
-        warnings.append(f"The fallback fired rarely in {rare:,} cells, so intervals there may be too narrow.")
+        warnings.append(rare_fallback_warning(f"{rare:,} of the cells"))
     understated = int(table["risk_understated"].sum()) if "risk_understated" in table else 0
     if understated:
         warnings.append(f"In {understated:,} cells, a few worst batches decide the cost of risk, so it is understated.")
+    if "negative_utility" in table:
+        warnings.append(
+            f"In {table['negative_utility'].count():,} of the cells, some workers have a negative utility, and the "
+            "verdict assumes that they stay. Set workers.outside_option to 0 to let them leave."
+        )
     return warnings

@@ -8,10 +8,9 @@ from typing import Any
 from simulator import version
 from simulator.errors import InputError
 from simulator.market.game import Game
-from simulator.market.profile import Profile
 from simulator.parallel import on_one_thread
 from simulator.spelling import option
-from simulator.studies.sweep.pieces import Finished, Piece, simulate
+from simulator.studies.sweep.pieces import Finished, Piece, Subject, simulate
 from simulator.world.tasks import TableTasks, TaskSource
 
 # Long enough for a busy scheduler to answer, and short enough to learn soon of a wrong address.
@@ -73,7 +72,7 @@ class _Cluster:
         source = self._shared(piece.game.world.source)
         bare_game = _with_source(piece.game, None)
         future = self.client.submit(
-            _simulate_there, version.__version__, piece.key, bare_game, source, piece.profile, pure=False
+            _simulate_there, version.__version__, piece.key, bare_game, source, piece.subject, pure=False
         )
         self.keys_out[future] = piece.key
         return future
@@ -104,10 +103,8 @@ def _unchanged(source: TaskSource) -> TaskSource:
     return source
 
 
-def _simulate_there(
-    sender_version: str, key: str, bare_game: Game, source: TaskSource, profile: Profile | None
-) -> Finished:
+def _simulate_there(sender_version: str, key: str, bare_game: Game, source: TaskSource, subject: Subject) -> Finished:
     """What a Dask worker runs. Another version of crowdeq might give other figures, so it is refused."""
     if sender_version != version.__version__:
         return Finished(key, error=f"a Dask worker has crowdeq {version.__version__}, not {sender_version}")
-    return on_one_thread(simulate, Piece(key, _with_source(bare_game, source), profile))
+    return on_one_thread(simulate, Piece(key, _with_source(bare_game, source), subject))

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 from simulator.equilibrium.dynamics import play
+from simulator.equilibrium.lead_curve import measure_curve, most_batches
 from simulator.equilibrium.measurement import measure, observe
 from simulator.market.game import Game
 from simulator.market.profile import Profile
@@ -15,8 +16,10 @@ from simulator.parallel import on_one_thread
 from simulator.registry import Part
 from simulator.runner import Progress
 from simulator.scenario.grid import Grid
+from simulator.scenario.private_costs import has_private_costs
 from simulator.scenario.scenario import Scenario
-from simulator.store.cells import CellStore, dynamics_key, measurement_key
+from simulator.store.cells import CellStore, curve_key, dynamics_key, measurement_key
+from simulator.studies.private_costs import private_cost_warnings, require_measurable
 from simulator.studies.run import dynamics_summary
 
 # A warning may quote a varied value, so a large grid could give thousands that say much the same.
@@ -29,11 +32,15 @@ _BATCHES_TIMED = 5
 _LABELS_IN_A_LARGE_BATCH = 100_000
 
 
+# A piece measures one profile, plays the dynamics, or measures the curve of effort's lead for private costs.
+Subject = Profile | Literal["dynamics", "curve"]
+
+
 @dataclass(frozen=True)
 class Piece:
     key: str  # under which its result is stored
     game: Game
-    profile: Profile | None  # the profile to measure, or None to play the dynamics
+    subject: Subject
 
 
 @dataclass(frozen=True)
@@ -53,20 +60,27 @@ def pieces_of(cell: Scenario, dynamics: bool) -> list[Piece]:
     profiles = [game.profile("effort"), *cell.profiles]
     pieces = [Piece(measurement_key(cell, profile), game, profile) for profile in profiles]
     if dynamics:
-        pieces.append(Piece(dynamics_key(cell), game, None))
+        pieces.append(Piece(dynamics_key(cell), game, "dynamics"))
+    if has_private_costs(game):
+        pieces.append(Piece(curve_key(cell), game, "curve"))
     return pieces
 
 
 def simulate(piece: Piece) -> Finished:
     """An error is returned with the piece, because raising it would stop all the others."""
-    game = piece.game
     try:
-        if piece.profile is not None:
-            return Finished(piece.key, measure(game, piece.profile).to_json())
-        history = play(game, game.dynamics.start) if game.dynamics.rounds else None
-        return Finished(piece.key, dict(dynamics_summary(game, history)))
+        return Finished(piece.key, _content(piece.game, piece.subject))
     except Exception as error:
         return Finished.failed(piece.key, error)
+
+
+def _content(game: Game, subject: Subject) -> dict[str, Any]:
+    if isinstance(subject, Profile):
+        return measure(game, subject).to_json()
+    if subject == "curve":
+        return measure_curve(game).to_json()
+    history = play(game, game.dynamics.start) if game.dynamics.rounds else None
+    return dict(dynamics_summary(game, history))
 
 
 class Backlog:
@@ -88,8 +102,10 @@ class Backlog:
             progress("Checking every cell", done, len(grid))
 
     def _add(self, cell: Scenario, store: CellStore) -> None:
+        if has_private_costs(cell.game):
+            require_measurable(cell)
         if len(self.warnings) < _MOST_WARNINGS:
-            self.warnings += [warning for warning in cell.warnings if warning not in self.warnings]
+            self.warnings += [warning for warning in _warnings_of(cell) if warning not in self.warnings]
         self.own_parts += [part for part in cell.game.own_parts if part not in self.own_parts]
         for piece in pieces_of(cell, self.dynamics):
             if piece.key not in self._needed:
@@ -129,15 +145,19 @@ class Backlog:
         return fmean(seconds) * self.pending / min(jobs, self.pending)
 
 
+def _warnings_of(cell: Scenario) -> list[str]:
+    if has_private_costs(cell.game):
+        return cell.warnings + private_cost_warnings(cell.game)
+    return cell.warnings
+
+
 def _estimated_seconds(piece: Piece) -> float:
     game = piece.game
-    if piece.profile is None:
-        profile = game.profile("effort")
-        batches = (game.dynamics.rounds + 1) * game.dynamics.samples
-    else:
-        profile = piece.profile
-        batches = game.precision.replications
-    return batches * _seconds_per_batch(game, profile)
+    if isinstance(piece.subject, Profile):
+        return game.precision.replications * _seconds_per_batch(game, piece.subject)
+    batches_in_dynamics = (game.dynamics.rounds + 1) * game.dynamics.samples
+    batches = most_batches(game) if piece.subject == "curve" else batches_in_dynamics
+    return batches * _seconds_per_batch(game, game.profile("effort"))
 
 
 def _seconds_per_batch(game: Game, profile: Profile) -> float:

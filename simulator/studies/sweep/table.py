@@ -5,17 +5,22 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, cast
 
+from simulator.equilibrium.choices import leaving, searched_choice
 from simulator.equilibrium.closed_form import limit_critical_cost
 from simulator.equilibrium.intervals import LOWER, UPPER
+from simulator.equilibrium.lead_curve import LeadCurve
 from simulator.equilibrium.measurement import Measurement
+from simulator.equilibrium.moves import LEAVE
 from simulator.equilibrium.prices import effort_price
-from simulator.equilibrium.verdict import Check
+from simulator.equilibrium.verdict import Check, stays_at_a_loss
+from simulator.market.profile import Profile
 from simulator.runner import Progress
 from simulator.scenario.grid import Grid
 from simulator.scenario.scenario import Scenario
 from simulator.scenario.template import spelled
 from simulator.store.cells import CellStore
 from simulator.studies.common import Row, prefixed
+from simulator.studies.private_costs import private_cost_summary
 from simulator.studies.sweep.pieces import pieces_of
 from simulator.summaries.run import DynamicsSummary
 
@@ -56,21 +61,23 @@ def _settings(point: Mapping[str, object], numeric_keys: set[str]) -> Row:
 
 def _figures(cell: Scenario, dynamics: bool, store: CellStore, errors: dict[str, str]) -> Row:
     checks = {}
-    played: Row = {}
+    last_columns: dict[str, object] = {}
     for piece in pieces_of(cell, dynamics):
         content = store.get(piece.key)
         if content is None:
             return _leading_columns(cell, error=errors.get(piece.key, "its inputs changed during the sweep"))
-        if piece.profile is None:
-            played = _dynamics_columns(cast(DynamicsSummary, content))
+        if isinstance(piece.subject, Profile):
+            checks[piece.subject.name] = Check(cell.game, piece.subject, Measurement.from_json(content))
+        elif piece.subject == "curve":
+            last_columns["share_effort"] = private_cost_summary(LeadCurve.from_json(content), cell.game)["share_effort"]
         else:
-            checks[piece.profile.name] = Check(cell.game, piece.profile, Measurement.from_json(content))
+            last_columns |= _dynamics_columns(cast(DynamicsSummary, content))
 
     row = {**_leading_columns(cell, error=None), **_price_columns(cell, checks)}
     for profile in cell.profiles:
         row |= _profile_columns(checks[profile.name])
     row["label_accuracy"] = _accuracy_after_best_response(checks)
-    return {**row, **_gain_columns(checks["effort"]), **played}
+    return {**row, **_gain_columns(checks["effort"]), **last_columns}
 
 
 def _leading_columns(cell: Scenario, error: str | None) -> Row:
@@ -91,6 +98,8 @@ def _price_columns(cell: Scenario, checks: dict[str, Check]) -> Row:
     row = {**asdict(effort_price(effort)), "machine_accuracy": machine_accuracy}
     if cell.game.minds_risk:
         row["risk_understated"] = float(any(check.strained.any() for check in checks.values()))
+    if any(stays_at_a_loss(check) for check in checks.values()):
+        row["negative_utility"] = 1.0
     row["limit_excess_gain"] = _limit_excess_gain(cell)
     return row
 
@@ -121,6 +130,9 @@ def _accuracy_after_best_response(checks: dict[str, Check]) -> float | None:
     """How good the labels are once everyone has made the best response to effort, if that profile was measured."""
     effort = checks["effort"]
     played = "effort" if effort.verdict == "holds" else effort.best_response
+    searched = searched_choice(effort)
+    if searched is not None and played == searched.strategy:
+        return searched.label_accuracy
     if played not in checks:
         return None
     return checks[played].measurement.label_accuracy
@@ -128,13 +140,18 @@ def _accuracy_after_best_response(checks: dict[str, Check]) -> float | None:
 
 def _gain_columns(effort: Check) -> Row:
     """What a worker gains by each deviation from all-effort."""
-    row = {}
-    for strategy in effort.game.deviations:
-        if strategy != "effort":
-            gain, low, high = effort.gain_to(strategy)
-            row[f"gain_to_{strategy}"] = gain
-            row[f"gain_to_{strategy}_low"] = low
-            row[f"gain_to_{strategy}_high"] = high
+    gains = {strategy: effort.gain_to(strategy) for strategy in effort.game.deviations if strategy != "effort"}
+    if options := leaving(effort):
+        gains[LEAVE] = max((option.gain, option.gain_low, option.gain_high) for option in options)
+
+    row: dict[str, object] = {}
+    for move, (gain, low, high) in gains.items():
+        row[f"gain_to_{move}"] = gain
+        row[f"gain_to_{move}_low"] = low
+        row[f"gain_to_{move}_high"] = high
+    if searched := searched_choice(effort):
+        row["searched_share"] = searched.share
+        row["searched_label_accuracy"] = searched.label_accuracy
     return row
 
 
