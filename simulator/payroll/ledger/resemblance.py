@@ -9,7 +9,7 @@ from functools import cached_property
 import pandas as pd
 
 from simulator.tables.canonical import canonical
-from simulator.tables.crowd.account import Kind
+from simulator.tables.crowd.account import Kind, other_kind
 
 # In unrelated batches, a pattern of answers is equally frequent at most 37% of the time, which is the greatest chance
 # of any positive Poisson count. So this share of this many patterns is matched by luck under once in a thousand times.
@@ -22,8 +22,8 @@ class Renamed:
 
     def __init__(self, new_labels: pd.DataFrame, kind: Kind) -> None:
         self.kind = kind
-        self._kept = "worker" if kind == "task" else "task"
-        self._new = _with_canonical_answers(new_labels)
+        self._kept = other_kind(kind)
+        self._as_written = new_labels
 
     def could_hold(self, paid: pd.DataFrame) -> bool:
         """Whether they have room for all the paid labels. That is weak evidence, since any larger week may have."""
@@ -41,6 +41,10 @@ class Renamed:
             return False
         recurring = sum(self._new_patterns[pattern] == count for pattern, count in paid_patterns.items())
         return recurring >= _SHARE_OF_PATTERNS * len(paid_patterns)
+
+    @cached_property
+    def _new(self) -> pd.DataFrame:
+        return _with_canonical_answers(self._as_written)
 
     @cached_property
     def _new_patterns(self) -> Counter[int]:

@@ -4,10 +4,11 @@ Ids are text, and nothing here ever merges two of them. It serves only to stop a
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-
-import pandas as pd
+from dataclasses import dataclass
+from itertools import product
 
 from simulator.tables.table import folded
 
@@ -17,6 +18,7 @@ _DIGITS_KEPT = (6, 15, 17)  # of a long number, by Excel, by LibreOffice and by 
 _FEWEST_DIGITS_ROUNDED = 12  # Excel writes shorter numbers in full
 
 Shorten = Callable[[str], Iterator[str]]
+Spellings = dict[str, list[str]]  # from a simplified spelling to the ids that have it
 
 
 def simplified(written: str) -> str:
@@ -51,19 +53,38 @@ def _garbled(written: str) -> Iterator[str]:
             yield written.encode().decode("cp1252")
 
 
-def shared_keys(old_ids: pd.Series, new_ids: pd.Series, shorten: Shorten) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """For each cell on each side, a `key` that is equal where ids may be one, and whether it `is_shortened`."""
-    old = {written: simplified(written) for written in old_ids.unique().tolist()}
-    new = {written: simplified(written) for written in new_ids.unique().tolist()}
-    return _keys(old_ids, old, set(new.values()), shorten), _keys(new_ids, new, set(old.values()), shorten)
+@dataclass(frozen=True)
+class Alike:
+    """A paid id and a new one that may stand for the same worker or task."""
+
+    paid: str
+    new: str
+    is_shortened: bool  # One has lost detail that the other has, and so may stand for several ids.
 
 
-def _keys(ids: pd.Series, simple: dict[str, str], on_other_side: set[str], shorten: Shorten) -> pd.DataFrame:
-    """Shortening loses detail, so an id is shortened only to a form that the other side really has."""
-    short = {}
-    for written, key in simple.items():
-        if key not in on_other_side:
-            for form in map(simplified, shorten(written)):
-                if form in on_other_side:
-                    short[written] = form
-    return pd.DataFrame({"key": ids.map(simple | short), "is_shortened": ids.isin(list(short))})
+def spelled_alike(paid_ids: Iterable[str], new_ids: Iterable[str], shorten: Shorten) -> list[Alike]:
+    """Every such pair of two different spellings."""
+    paid = _by_simple_spelling(paid_ids)
+    new = _by_simple_spelling(new_ids)
+    pairs = []
+    for key in paid.keys() & new.keys():
+        pairs += [Alike(one, other, False) for one, other in product(paid[key], new[key]) if one != other]
+    pairs += [Alike(long, short, True) for long, short in _shortened_to(paid, new, shorten)]
+    pairs += [Alike(short, long, True) for long, short in _shortened_to(new, paid, shorten)]
+    return pairs
+
+
+def _by_simple_spelling(ids: Iterable[str]) -> Spellings:
+    spellings = defaultdict(list)
+    for written in ids:
+        spellings[simplified(written)].append(written)
+    return dict(spellings)
+
+
+def _shortened_to(one_side: Spellings, other_side: Spellings, shorten: Shorten) -> Iterator[tuple[str, str]]:
+    """Each id that the other side lacks, beside any id there that is a short form of it."""
+    for key in one_side.keys() - other_side.keys():
+        for long in one_side[key]:
+            for form in shorten(long):
+                for short in other_side.get(simplified(form), []):
+                    yield long, short

@@ -4,15 +4,19 @@ Each check returns a message that names the cause and the cure, or None. None of
 so each needs evidence, and a change in how the files were read is not enough by itself.
 """
 
+from collections import defaultdict
+
 import pandas as pd
 
 from simulator.payroll.ledger.book import Ledger
 from simulator.payroll.ledger.matching import Matches, origin_of, same_answers
 from simulator.payroll.ledger.resemblance import Renamed
 from simulator.payroll.ledger.rows import damage_to
-from simulator.payroll.ledger.spellings import shared_keys, shortened_task, shortened_worker
+from simulator.payroll.ledger.spellings import Alike, Shorten, shortened_task, shortened_worker, spelled_alike
 from simulator.spelling import option
 from simulator.tables.crowd.account import Kind
+from simulator.tables.crowd.reading import Crowd
+from simulator.tables.table import quoted
 
 _KINDS: tuple[Kind, Kind] = ("task", "worker")
 
@@ -86,21 +90,26 @@ def _read_differently(matches: Matches) -> str | None:
     """A run's labels have gone from the files, its ids came from somewhere else, and the new labels look like them."""
     gone = matches.gone
     for kind in _KINDS:
-        renamed = Renamed(matches.new_labels, kind)
         origin = origin_of(matches.crowd, kind)
         column = f"{kind}_from"
-        # Once a run has been paid with this reading, it takes stronger evidence to stop each later week.
-        alike = [old for old in matches.rows[column].unique() if _plain(old) == _plain(origin)]
-        is_first_time = not alike
-        for (run, old_origin), paid in gone[~gone[column].isin(alike)].groupby(["run", column]):
-            has_changed = is_first_time and old_origin and renamed.could_hold(paid)
-            if has_changed or renamed.repeat(paid):
+        as_today = [old for old in matches.rows[column].unique() if _plain(old) == _plain(origin)]
+        renamed = Renamed(matches.new_labels, kind)
+        for (run, old_origin), paid in gone[~gone[column].isin(as_today)].groupby(["run", column]):
+            # Weak evidence will do if the files still have the column that gave the earlier ids, though only until
+            # a run has been paid with today's reading.
+            is_a_switch = not as_today and _has_a_column_in(old_origin, matches.crowd)
+            if (is_a_switch and renamed.could_hold(paid)) or renamed.repeat(paid):
                 return (
                     f"Run {run} took its {kind}s from {old_origin or 'somewhere else'}, and this run takes them from "
                     f"{origin}. That renames them, so {len(paid):,} labels would be paid twice. Give the same "
                     f"{option('task')}, {option('worker')} and {option('label')} as in that run."
                 )
     return None
+
+
+def _has_a_column_in(origin: str, crowd: Crowd) -> bool:
+    columns = {column for account in crowd.accounts for column in account.columns}
+    return any(quoted([column]) in f"'{origin}" for column in columns)
 
 
 def _plain(origin: str) -> str:
@@ -124,45 +133,50 @@ def warn_of_repeats(matches: Matches) -> list[str]:
 
 
 def _respelled(matches: Matches) -> str | None:
-    pairs = _pairs_spelled_alike(matches.rows, matches.new_labels)
+    paid = matches.rows
+    new = matches.new_labels
+    workers = _aliases(paid, new, "worker", shortened_worker)
+    tasks = _aliases(paid, new, "task", shortened_task)
+    if not workers and not tasks:
+        return None
+
+    # Try each new label under its own ids and under all their aliases, and keep those that a row has paid for.
+    pairs = new.merge(_with_own_spellings(workers, new, "worker")).merge(_with_own_spellings(tasks, new, "task"))
+    pairs = pairs.merge(paid[["run", "worker", "task", "label"]].add_suffix("_paid"))
+    pairs = pairs[(pairs["worker"] != pairs["worker_paid"]) | (pairs["task"] != pairs["task_paid"])]
+    pairs = pairs.drop_duplicates(["worker", "task"])
     if not len(pairs):
         return None
     # Ids such as aB and Ab can be alike by chance, and then their answers are unrelated.
-    if not pairs["is_shortened"].any() and not same_answers(pairs["label_paid"], pairs["label"]):
+    is_shortened = pairs["worker_is_shortened"] | pairs["task_is_shortened"]
+    if not is_shortened.any() and not same_answers(pairs["label_paid"], pairs["label"]):
         return None
+
     first = pairs.iloc[0]
     kind = "worker" if first["worker"] != first["worker_paid"] else "task"
     return (
         f"The files spell ids differently from the ledger: {kind} '{first[kind]}' here is '{first[f'{kind}_paid']}' "
-        f"in run {first['run']}. So {len(pairs):,} labels would be paid twice. Export and read the files as in that "
-        "run, or spell the ids as the ledger does."
+        f"in run {first['run_paid']}. So {len(pairs):,} of these labels would be paid twice. Export and read the "
+        "files as in that run, or spell the ids as the ledger does."
     )
 
 
-def _pairs_spelled_alike(paid: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """Each new label that a row may have paid for under another spelling, beside that row."""
-    paid = paid[["run", "worker", "task", "label"]].assign(is_shortened=False)
-    new = new.assign(is_shortened=False)
-    for kind, shorten in (("worker", shortened_worker), ("task", shortened_task)):
-        for side, keys in zip((paid, new), shared_keys(paid[kind], new[kind], shorten), strict=True):
-            side[f"{kind}_key"] = keys["key"]
-            side["is_shortened"] |= keys["is_shortened"]
-
-    both_keys = ["worker_key", "task_key"]
-    pairs = new.merge(paid.drop_duplicates(both_keys), on=both_keys, suffixes=("", "_paid"))
-    pairs["is_shortened"] |= pairs["is_shortened_paid"]
-    is_respelled = pd.Series(False, pairs.index)
-    for kind in _KINDS:
-        differs = pairs[kind] != pairs[f"{kind}_paid"]
-        # Two spellings that one run paid side by side, such as 007 and 7, are known to be different ids.
-        paid_in_same_run = pd.MultiIndex.from_frame(pairs[["run", kind]]).isin(_ids_by_run(paid, pairs, kind))
-        is_respelled |= differs & ~paid_in_same_run
-    return pairs[is_respelled]
+def _aliases(paid: pd.DataFrame, new: pd.DataFrame, kind: Kind, shorten: Shorten) -> list[Alike]:
+    """Two spellings that one run paid side by side, such as 007 and 7, are known to be different ids."""
+    alike = spelled_alike(paid[kind].unique().tolist(), new[kind].unique().tolist(), shorten)
+    if not alike:
+        return []
+    in_question = paid[kind].isin([spelling for pair in alike for spelling in (pair.paid, pair.new)])
+    runs_of: dict[str, set[int]] = defaultdict(set)
+    for spelling, run in paid.loc[in_question, [kind, "run"]].drop_duplicates().itertuples(index=False):
+        runs_of[spelling].add(run)
+    return [pair for pair in alike if runs_of[pair.paid].isdisjoint(runs_of[pair.new])]
 
 
-def _ids_by_run(paid: pd.DataFrame, pairs: pd.DataFrame, kind: Kind) -> pd.MultiIndex:
-    in_question = paid[kind].isin(pairs[kind].unique())
-    return pd.MultiIndex.from_frame(paid.loc[in_question, ["run", kind]].drop_duplicates())
+def _with_own_spellings(aliases: list[Alike], new: pd.DataFrame, kind: Kind) -> pd.DataFrame:
+    rows = [(written, written, False) for written in new[kind].unique().tolist()]
+    rows += sorted((pair.new, pair.paid, pair.is_shortened) for pair in aliases)
+    return pd.DataFrame(rows, columns=[kind, f"{kind}_paid", f"{kind}_is_shortened"])
 
 
 def _same_assignment(matches: Matches) -> str | None:
