@@ -121,7 +121,7 @@ def relabelling(changes: dict[str, object]) -> pd.Series:
             }
             earned.append({way: game.contract.pay(game.contract.counted(own)).mean() for way, own in scores.items()})
     mean = pd.DataFrame(earned).mean()
-    print(f"With {changes or 'no cap'}, honest pay is {mean['honest']:.4f} a label.")
+    print(f"With {changes or 'no change'}, honest pay is {mean['honest']:.4f} a label.")
     return mean / mean["honest"]
 
 
@@ -158,7 +158,8 @@ if __name__ == "__main__":
         for subjective in (False, True)
     }
     show("Pay a label over the majority's, by tasks, error rate and subjective", divided)
-    show("Relabelling under graded", {"no cap": relabelling({}), "cap": relabelling({"mechanism.cap": 0.045})})
+    rules = {"graded": {}, "with a cap": {"mechanism.cap": 0.057}, "quadratic": {"mechanism.preset": "rf15_quadratic"}}
+    show("Relabelling", {name: relabelling(changes) for name, changes in rules.items()})
 
     for threshold in (None, "guess"):
         share = guessing_workers(data / "crowds/product_pairs", threshold=threshold)

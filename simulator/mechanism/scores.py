@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import TIE, Floats, Ints, pick, ratio, row_totals, shares_of
+from simulator.arrays import TIE, Bools, Floats, Ints, pick, ratio, row_totals, shares_of
 from simulator.mechanism.facts import Facts
 from simulator.registry import Part, Registry
 
@@ -27,6 +27,10 @@ _ZERO_COVARIANCE = 1e-12  # Anything smaller is rounding error, and not a sign t
 # `beyond_model` divides by no less than this, which is about the squared surprise of one task that the model gets
 # wrong. Otherwise a worker on whose tasks the model hardly errs would have a score of almost 0 / 0.
 _LEAST_TOTAL_SURPRISE = 2
+
+# A class may be a stray if its prior is under this share of an even prior, which is 1.7% for three classes. It is a
+# judgement: a handful of typing errors in a small job comes under it.
+_STRAY_SHARE_OF_EVEN = 0.05
 
 
 def _never(classes: int, workers: int) -> bool:
@@ -111,14 +115,35 @@ def _balanced(facts: Facts) -> Floats:
     """The mean over the K classes of how often the worker matches references of that class.
 
     So a match earns 1 / (K · the share of that class among the worker's own references). A class that is absent from
-    them counts as fully matched, so that matching every reference always earns 1.
+    them counts as fully matched, so that matching every reference always earns 1. An absent *stray* class is left out
+    of K altogether, or a few typing errors would hand every worker a share of the score.
     """
     reference_shares = facts.mean_by_worker(facts.matching)  # [W, K]
-    share_of_classes_absent = np.mean(reference_shares == 0, axis=1)
-    by_report = pick(ratio(1 / facts.classes, reference_shares), facts.worker)
+    is_absent = reference_shares == 0
+    is_left_out = is_absent & _strays(facts)
+    classes = facts.classes - is_left_out.sum(axis=1, keepdims=True)  # [W, 1]
+    share_of_classes_absent = (is_absent & ~is_left_out).sum(axis=1, keepdims=True) / classes
+    by_report = pick(ratio(1 / classes, reference_shares), facts.worker)
     by_report *= facts.matching
-    by_report += share_of_classes_absent[facts.worker, None]
+    by_report += share_of_classes_absent[facts.worker]
     return by_report
+
+
+def _strays(facts: Facts) -> Bools:
+    """Mark for each worker [W, K] the very rare classes on which no two of the others ever agreed.
+
+    Two classes are always kept, since a score for one class alone could not show effort.
+    """
+    beliefs = facts.view.beliefs
+    is_rare = beliefs.prior < _STRAY_SHARE_OF_EVEN / facts.classes
+    is_stray = np.zeros((len(facts.per_worker), facts.classes), dtype=bool)
+    if is_rare.any():
+        in_fold = is_rare & (np.diagonal(beliefs.pairs.joint, axis1=1, axis2=2) <= _ZERO_COVARIANCE)
+        in_fold[(~in_fold).sum(axis=1) < 2] = False
+        fold_of_worker = np.zeros(len(is_stray), dtype=int)
+        fold_of_worker[facts.worker] = facts.fold
+        is_stray = in_fold[fold_of_worker]
+    return is_stray
 
 
 def _peer_truth(facts: Facts) -> Floats:

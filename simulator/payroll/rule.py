@@ -30,6 +30,8 @@ GivenPrior = float | Sequence[float]  # the share of positive tasks, or a share 
 
 DEFAULT_RULE = {"mechanism": {"preset": "blend"}}
 _RULE_FOR_SCALES = {"mechanism": {"preset": "graded"}}
+# Opinions have no one best answer. Against each peer in turn, a minority is credited for agreeing with its own side.
+_RULE_FOR_OPINIONS = {"mechanism": {"preset": "blend", "reference": "peer"}}
 _DEFAULT_CONTRACT = Contract(min_labels=limits.MIN_LABELS, few_labels="mean")
 
 
@@ -85,8 +87,10 @@ def read_rule_options(
     check_prior(prior)
     require(min_labels is None or min_labels >= 1, f"{option('min_labels')} must be 1 or more, not {min_labels}.")
     scale = None if order is None else read_order(order)
-    if scenario is None:
-        scenario = DEFAULT_RULE if scale is None else _RULE_FOR_SCALES
+    if scenario is None and scale is not None:
+        scenario = _RULE_FOR_SCALES
+    elif scenario is None:
+        scenario = _RULE_FOR_OPINIONS if subjective else DEFAULT_RULE
     loaded = load_for_pay(scenario, overrides, threshold=threshold, cap=cap)
     return RuleOptions(loaded, prior, min_labels, scale, bool(subjective))
 

@@ -129,14 +129,16 @@ def _main_direction(joint: Floats) -> Ints:
 
 
 def _neighbours_go_together(joint: Floats, pair_count: float) -> bool:
-    """On a scale, every two neighbouring answers share tasks more often, against chance, than distant answers do."""
+    """Wherever a scale is cut, the two answers beside the cut share tasks more readily than other pairs across it."""
     shares = joint.sum(axis=1)
     by_chance = np.outer(shares, shares)
-    distant = np.triu_indices(len(joint), k=2)
-    for_distant = joint[distant].sum() / by_chance[distant].sum()
-    for_neighbours = np.diagonal(joint, 1) / np.diagonal(by_chance, 1)
-
-    # These errors take each count of pairs to be a Poisson count near what chance would give.
-    variance = 1 / np.diagonal(by_chance, 1) + 1 / by_chance[distant].sum()
-    error = np.sqrt(variance / (2 * pair_count))
-    return bool(np.all(for_neighbours - for_distant > np.maximum(_LEAST_GAP, _STANDARD_ERRORS * error)))
+    for cut in range(1, len(joint)):
+        near = joint[cut - 1, cut]
+        near_by_chance = by_chance[cut - 1, cut]
+        far = joint[:cut, cut:].sum() - near
+        far_by_chance = by_chance[:cut, cut:].sum() - near_by_chance
+        # The error takes each count of pairs to be a Poisson count near what chance would give.
+        error = np.sqrt((1 / near_by_chance + 1 / far_by_chance) / (2 * pair_count))
+        if near / near_by_chance - far / far_by_chance <= max(_LEAST_GAP, _STANDARD_ERRORS * error):
+            return False
+    return True

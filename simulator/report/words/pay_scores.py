@@ -66,6 +66,8 @@ def rule_paragraphs(summary: PaySummary) -> list[str]:
     )
     if summary.get("ordered"):
         how_scored += f" The answers lie on the scale {series(summary['classes'])}."
+    if mechanism["score"] == "graded":
+        how_scored += " Below any cap, a rater can raise this score by using the ends of the scale more than is honest."
     return [how_scored, _terms(summary)]
 
 
