@@ -4,7 +4,7 @@ Each worker is judged by the *others'* labels alone. Workers are split into F fo
 a fold's others are all the workers outside it. Every step is done for all folds at once. So nothing that a worker
 reports can change what that worker is compared with, except under an audit, which keeps its mean instead.
 
-Start at `assess`. docs/glossary.md follows one worker through the same steps with numbers.
+Start at `assess`. docs/explanation/mechanism.md follows one worker through the same steps with numbers.
 """
 
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ Each task is audited with a known chance π. A model guesses its class, with the
     g                                        if it was not.
 
 The mean of that is the truth, however poor the model. A better model only makes it less noisy (Angelopoulos and
-others; Zrnic and Candès; docs/theory.md, "References").
+others; Zrnic and Candès; docs/reference/mechanisms.md, "References").
 
 Example. A task is positive, the model gives that a chance of 0.7, and π = 0.1. Its vote for the positive class is 0.7
 nine times in ten, and 0.7 + 0.3 / 0.1 = 3.7 the tenth time. The mean is 1.

@@ -7,7 +7,7 @@ the prior p and D = diag(p), two labels of a task then have the covariance
     C = AᵀDA
 
 The principal measures C and m, and solves for A. For two classes these are Liu and Chen's two moment equations.
-The extension to more classes is this project's (docs/theory.md, "Estimate").
+The extension to more classes is this project's (docs/explanation/mechanism.md, "Estimate").
 
 Example. The prior is p = (0.4, 0.6). Labels are positive 62% of the time, and both labels of a pair are positive
 50.2% of the time. So their covariance is 0.502 − 0.62² = 0.1176, and δ = √(0.1176 / (0.4 · 0.6)) = 0.7. Then

@@ -12,7 +12,7 @@ The three estimates are added up, each weighted by its precision, which is 1 / t
 a guide does not change which solution is nearest, so only the ratios of the weights matter, and the assumption is
 given a weight of 1. We judge its entries to be off by about 1/(2K), which is a precision of 4K². An estimate from n
 labels has a precision of about n, so its weight is n / 4K². With three classes, 36 labels on gold therefore count as
-much as the assumption. The method is this project's (docs/theory.md, "Estimate").
+much as the assumption. The method is this project's (docs/explanation/mechanism.md, "Estimate").
 
 Each function returns a weighted estimate [F, truth, label], ready to be added to the rest.
 """

@@ -2,7 +2,7 @@
 
 A worker who is compared with a peer can learn that peer's answer from their pay. One who is compared with a machine
 learns much less. The *leak* measures this, as the mutual information between a worker's reference and a peer's label,
-given the truth (docs/theory.md, "The price of effort").
+given the truth.
 """
 
 import numpy as np

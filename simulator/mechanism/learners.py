@@ -1,4 +1,4 @@
-"""The kinds of classifier that the principal can train (docs/theory.md, "Train").
+"""The kinds of classifier that the principal can train (docs/explanation/mechanism.md, "Train").
 
 A learner works in two steps. First it turns the tasks' features into a *design* [D, T], whose last row is all ones,
 for the intercept. That needs no labels, so it is done once. Then it fits every wanted fold to its soft targets.

@@ -1,4 +1,4 @@
-"""Named mechanisms. docs/theory.md ("Presets") says how each differs from its source.
+"""Named mechanisms. docs/reference/mechanisms.md ("Presets") says how each differs from its source.
 
 They are plain data, so that the command line can list them without loading NumPy.
 """

@@ -1,4 +1,4 @@
-"""What a worker's label is compared with (docs/theory.md, "References").
+"""What a worker's label is compared with (docs/reference/mechanisms.md, "References").
 
 A label's *references* stand in for the truth of its task. They may be a machine's answer, other workers' labels, or
 gold. A *fallback* says what to do instead when the other workers' labels look like noise.

@@ -1,4 +1,4 @@
-"""The formulas that compare a report with its references (docs/theory.md, "Scores").
+"""The formulas that compare a report with its references (docs/reference/mechanisms.md, "Scores").
 
 A *per-label* score says what each possible report would earn on each label [n, K], and a worker's score is the mean
 of what their reports earn. A *per-worker* score is a function of how all of a worker's reports and references fall

@@ -1,4 +1,4 @@
-"""Each score that `pay` gives, against the formula in docs/theory.md."""
+"""Each score that `pay` gives, against the formula in docs/reference/mechanisms.md."""
 
 from itertools import product
 

@@ -207,7 +207,7 @@ def test_three_classes_are_priced_by_a_prior_in_their_listed_order(crowdeq):
     labels.to_csv("labels.csv", index=False)
     gold.to_csv("gold.csv", index=False)
     flags = ["--gold", "gold.csv", "--set", "mechanism.preset=spot_check", "--out", "out", "--no-plots"]
-    said = crowdeq("pay", "labels.csv", *flags, "--prior", "0.2,0.5,0.3").out
+    crowdeq("pay", "labels.csv", *flags, "--prior", "0.2,0.5,0.3")
     out, prior = read("out"), {"cat": 0.2, "dog": 0.5, "owl": 0.3}
     labels["truth"] = labels["task"].map(gold.set_index("task")["label"])
     for column, reports in ({"score": labels["label"]} | {f"always_{name}": name for name in prior}).items():
@@ -215,7 +215,7 @@ def test_three_classes_are_priced_by_a_prior_in_their_listed_order(crowdeq):
         assert out.payments[column].tolist() == pytest.approx(earned.groupby(labels["worker"]).mean().tolist())
     assert out.references.drop_duplicates("task").sort_values("task")["reference"].tolist() == gold["label"].tolist()
     assert out.summary["prior"] == [0.2, 0.5, 0.3]
-    assert f"'owl' {(labels['label'] == 'owl').sum()}" in said
+    assert out.summary["class_counts"]["owl"] == (labels["label"] == "owl").sum()
     assert "in this order: cat, dog, owl" in crowdeq("pay", "labels.csv", *flags, "--prior", 0.4).err
     assert not simulator.pay(labels).summary["rerunnable"]
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import simulator
+from tests.by_value.plain import read
 from tests.support import DATA, needs_data
 
 CASES = Path(__file__).parent / "cases"
@@ -94,10 +95,10 @@ def test_an_order_of_words_pays_as_the_same_grades_in_numbers_do(crowdeq, monkey
     words.to_csv("labels.csv", index=False)
     expected = payments(simulator.pay(numbers, order=[1, 2, 3], bonus=1))
     crowdeq("pay", "labels.csv", "--order", '"yes, often",At times,never', "--bonus", 1, "--out", "out", "--no-plots")
-    result = simulator.open_result("out")
+    result = read("out")
     assert result.summary["settings"]["mechanism"]["preset"] == "graded"
     assert result.summary["classes"] == ["Yes, often", "at times", "never"]
-    assert payments(result)["pay"].tolist() == expected["pay"].tolist()
+    assert result.payments["pay"].tolist() == expected["pay"].tolist()
     assert (expected["threshold"] == 0).all()
     assert expected[["always_1", "always_2", "always_3"]].to_numpy() == pytest.approx(0, abs=1e-12)
 

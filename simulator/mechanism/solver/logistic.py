@@ -1,4 +1,4 @@
-"""One softmax regression on soft targets (docs/theory.md, "Train").
+"""One softmax regression on soft targets (docs/explanation/mechanism.md, "Train").
 
 With x a task's column of the design, the weights W minimise
 

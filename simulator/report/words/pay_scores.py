@@ -242,9 +242,3 @@ def scores_notes(summary: PaySummary) -> list[str]:
         f"For {counted(summary['few_labels'], 'worker')} with fewer than {summary['min_labels']} scorable labels, "
         f"the score is {instead}; payments.csv marks them."
     ]
-
-
-def statements_notes(summary: PaySummary) -> list[str]:
-    if not any(name.startswith("statements/") for name in summary["texts"]):
-        return []
-    return ["statements/ has an account for each worker. One shows references, and so may give gold away."]
