@@ -149,6 +149,8 @@ def find_classes(
     spellings = commonest_spellings(table.frame[column])
     if is_yes_or_no(spellings):
         return _yes_and_no(spellings)
+    if sorted(spellings.values()) == ["0,000", "1,000"]:  # Beside such a zero, the comma is a decimal one.
+        return Classes(("0,000", "1,000"), _YES_NO_CLASSES | {canonical("1,000"): _POSITIVE})
     if spellings.keys() == {"left", "right"}:  # Every comparison of two things is answered so.
         return Classes((spellings["right"], spellings["left"]), {"right": _NEGATIVE, "left": _POSITIVE})
     if list_answer := sure_list(spellings):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from unicodedata import normalize
 
 import numpy as np
@@ -144,6 +144,7 @@ def folded(cell: str) -> str:
     return normalize("NFKC", cell).casefold().replace("−", "-").strip()
 
 
+@lru_cache(maxsize=4096)  # Every record of a JSON file has the same few names.
 def name_key(name: str) -> str:
     """One spelling for column names such as WorkerId, Worker Id and worker_id."""
     return re.sub(r"(?<=\w)[\s_-]+", "", folded(name))

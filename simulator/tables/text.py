@@ -104,7 +104,7 @@ class _RowCount:
     def __init__(self, is_json: bool) -> None:
         self.count = 0
         self._is_json = is_json
-        self._in_quotes = False
+        self._open_quotes = 0
 
     def add(self, chunk: bytes) -> None:
         import numpy as np
@@ -113,12 +113,16 @@ class _RowCount:
         if self._is_json:
             self.count += int(np.count_nonzero(characters == ord("{")))
             return
-        is_line_end = characters == ord("\n" if b"\n" in chunk else "\r")
-        if self._in_quotes or b'"' in chunk:
-            is_quoted = np.logical_xor.accumulate(characters == ord('"')) ^ self._in_quotes
-            self._in_quotes = bool(is_quoted[-1])
-            is_line_end &= ~is_quoted
-        self.count += int(np.count_nonzero(is_line_end))
+        line_ends = np.flatnonzero(characters == ord("\n" if b"\n" in chunk else "\r"))
+        if not self._open_quotes and b'"' not in chunk:
+            self.count += len(line_ends)
+            return
+        # A line end is inside quotes if an odd number of them come before it. Only that is asked, so sums may overflow.
+        is_quote = (characters == ord('"')).view(np.uint8)
+        line_starts = np.append(0, line_ends)
+        quotes_so_far = np.add.reduceat(is_quote, line_starts, dtype=np.uint8).cumsum() + self._open_quotes
+        self.count += int(np.count_nonzero(quotes_so_far[:-1] % 2 == 0))
+        self._open_quotes = int(quotes_so_far[-1] % 2)
 
 
 def _decoded(path: Path, data: bytes) -> str:

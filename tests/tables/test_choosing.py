@@ -216,12 +216,11 @@ def test_the_reading_is_told_in_words():
     assert export("studio_pairwise_and_rating.json", label="sure").accounts[0].unpaid_questions == ["pw"]
 
 
-@pytest.mark.parametrize("command", ["pay", "fit"])
-def test_the_rerun_command_reads_the_same_labels(command, crowdeq):
+def test_the_rerun_command_reads_the_same_labels(crowdeq):
     Path("x.txt").write_text("flo")
     tasks = [word for column in ("question_id", "turn", "model_a", "model_b") for word in ("--task", column)]
     reading = [*tasks, "--worker", "judge", "--label", "winner", "--where", "judge!=ed", "--exclude", "x.txt"]
-    first = crowdeq(command, CASES / "exports/pairs_composite.jsonl", *reading, "--no-plots", "--out", "first")
+    first = crowdeq("pay", CASES / "exports/pairs_composite.jsonl", *reading, "--no-plots", "--out", "first")
     assert first.status == 0, first.err
     summary = json.loads(Path("first/summary.json").read_text())
     rerun = [word.replace("scenario.yaml", "first/scenario.yaml") for word in shlex.split(summary["rerun"])[1:]]

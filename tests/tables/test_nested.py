@@ -201,3 +201,31 @@ def test_label_studio_takes_paths_into_its_json_too():
     by_path = export("studio_pairwise.json", worker="annotations.completed_by", label="result.value.selected")
     assert answers(by_path) == answers(export("studio_pairwise.json"))
     assert export("studio_pairwise.json", task="data.a").task_ids[0] == "x0"
+
+
+@pytest.mark.parametrize(
+    ("record", "options"),
+    [
+        (lambda t, w, a: {"task": t, "worker": w, "q1": a, "meta": {"q": "other"}}, {"label": "q"}),
+        (lambda t, w, a: {"task": t, "worker1": w, "label1": a, "clicks": [{"x": 1}]}, {"label": "label1"}),
+        (lambda t, w, a: {"task": t, "worker": w, "label": a, "meta": {"checks": [{"annotator": "model"}]}}, {}),
+        (
+            lambda t, w, a: {
+                "subject_ids": t,
+                "user_name": w,
+                "annotations": [{"task": "T0", "task_label": "?", "value": a}],
+            },
+            {"label": "T0"},
+        ),
+    ],
+)
+def test_a_flat_record_stays_flat_whatever_else_it_nests(record, options):
+    crowd = read({"l.jsonl": lines([record(*row) for row in ROWS])}, **options)
+    assert {(task.removesuffix("#1"), worker, value) for task, worker, value in answers(crowd)} == BASE
+
+
+def test_users_and_values_alone_are_not_argilla():
+    votes = [{"user_id": "a", "value": 1, "status": "ok"}, {"user_id": "b", "value": 0, "status": "ok"}]
+    votes.append({"user_id": "c", "value": 1, "status": "rejected"})
+    crowd = read({"l.json": json.dumps([{"id": "t", "votes": votes}])}, worker="user_id", label="value")
+    assert (answers(crowd), crowd.platform) == ({("t", "a", 1), ("t", "b", 0)}, None)

@@ -68,6 +68,7 @@ def test_thousands_are_not_decimals():
 
     crowd = crowd_saying("1", "1,0", "1000", "1,000", "1,000,000")
     assert list(crowd.class_counts.values()) == [4, 4, 2]
+    assert crowd_saying("1,000", "0,000").labels.value.tolist() == [1, 1, 0, 0]
     assert "'10.000' and '10' count as one answer" in crowd_saying("10", "100", "10.000", "5").warnings[0]
 
 

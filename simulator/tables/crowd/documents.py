@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simulator.errors import InputError
+from simulator.errors import InputError, require
 from simulator.spelling import option
 from simulator.tables.crowd.account import ROW_NUMBERS
+from simulator.tables.crowd.columns import find_family
 from simulator.tables.crowd.files import task_of_each_file
 from simulator.tables.crowd.json_cells import merge_wrapped_answers
 from simulator.tables.crowd.nested import (
@@ -23,7 +24,7 @@ from simulator.tables.crowd.nested import (
 )
 from simulator.tables.crowd.paths import every_value
 from simulator.tables.options import CrowdOptions, File, is_path
-from simulator.tables.platforms import TASK_NAMES, WORKER_NAMES
+from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES, platform_of
 from simulator.tables.platforms.argilla import Argilla, argilla_rows, is_argilla, names_users
 from simulator.tables.platforms.label_studio import LabelStudio, from_label_studio, is_label_studio, unpayable_controls
 from simulator.tables.platforms.plain import Platform
@@ -119,16 +120,23 @@ def _is_about_one_task(document: Record, options: CrowdOptions) -> bool:
 def flatten_cells(table: Table, options: CrowdOptions) -> Flattened:
     """Parquet holds nested records as JSON does, and CSV holds them as text. They may hide the worker."""
     has_argilla_lists = bool(table.matching(r".*\.responses\.users"))
-    shows_worker = table.find(options.worker) if options.worker else table.find(*WORKER_NAMES)
     if not has_argilla_lists:
+        if options.is_wide or options.worker_per_file or _shows_worker(table, options):
+            return Flattened(table)
         sample = table.frame.head(_SAMPLE)
         has_objects = any(cells.str.match(r"\[?\s*\{").any() for _, cells in sample.items())
-        if shows_worker or options.is_wide or options.worker_per_file or not has_objects:
+        if not has_objects:
             return Flattened(table)
     records = [{name: _parsed(cell) for name, cell in row.items()} for row in table.frame.to_dict("records")]
     if is_argilla(records) or find_routes(records, options) != [()]:
         return _from_records(table.file, records, options)
     return Flattened(table)
+
+
+def _shows_worker(table: Table, options: CrowdOptions) -> bool:
+    if options.worker:
+        return bool(find_family(table, options.worker))
+    return bool(table.find(*WORKER_NAMES) or find_family(table, "worker")) or platform_of(table) is not PLAIN
 
 
 def _parsed(cell: str) -> Any:
@@ -150,6 +158,7 @@ def _from_records(
 ) -> Flattened:
     if is_argilla(records) and _names_argillas_users(options):
         return _from_argilla(file, records)
+    require(records, f"{file} has no rows of data.")
     routes, other_lists = _routes_to_read(records, options)
     rows = []
     for route in routes:
@@ -232,7 +241,7 @@ def _require_paths_where_needed(table: Table, answers: list[Answer], options: Cr
         inner_paths |= {path: None for path, cell in every_value(answer.parts[-1][1]).items() if cell}
     if options.is_wide or inner_paths.keys() <= set(table.names):
         return
-    has_worker = options.worker_per_file or table.find(*([options.worker] if options.worker else WORKER_NAMES))
+    has_worker = options.worker_per_file or _shows_worker(table, options)
     is_nested = len(answers[0].parts) > 1
     has_label = options.label or not is_nested or table.matching(r"label([ _.-]?\d+|\..+)?|answer|accept")
     if has_worker and has_label:

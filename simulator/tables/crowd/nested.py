@@ -13,7 +13,8 @@ from dataclasses import dataclass
 
 from simulator.errors import require
 from simulator.spelling import option
-from simulator.tables.crowd.paths import best_matches, every_value, is_along, join, leads_to, name_field_of
+from simulator.tables.crowd.columns import stem_of
+from simulator.tables.crowd.paths import best_matches, every_value, is_along, join, keys_of, leads_to, name_field_of
 from simulator.tables.options import CrowdOptions, listed
 from simulator.tables.platforms import WORKER_NAMES
 from simulator.tables.records import DEEPEST, Record, Row, as_cell, fields
@@ -127,9 +128,7 @@ def _without(part: Record, path: str, unwanted_path: str) -> Record:
 def rows_of(file: str, answers: list[Answer], options: CrowdOptions) -> list[Row]:
     """A row for each answer, with a column for each path that the options give."""
     rows = [answer.cells() for answer in answers]
-    columns = {name_key(name) for name in {name for row in rows for name in row}}
-    paths = [name for name in options.named_columns if name_key(name) not in columns]
-    paths += [condition.column for condition in options.conditions if name_key(condition.column) not in columns]
+    paths = _names_that_are_paths(options, {name for row in rows for name in row}, is_nested=len(answers[0].parts) > 1)
     if paths:
         cells = [answer.cells_by_whole_path() for answer in answers]
         whole_paths = list(dict.fromkeys(name for row in cells for name in row))
@@ -144,6 +143,15 @@ def rows_of(file: str, answers: list[Answer], options: CrowdOptions) -> list[Row
             if holder and not isinstance(holder[task], dict):
                 row[task] = as_cell(holder[task])
     return rows
+
+
+def _names_that_are_paths(options: CrowdOptions, columns: set[str], *, is_nested: bool) -> list[str]:
+    """The names in the options that no column answers to. A label may also be the stem or a part of columns' names."""
+    names = [*options.named_columns, *(condition.column for condition in options.conditions)]
+    known = {name_key(spelling) for column in columns for spelling in (column, stem_of(column))}
+    if options.label and any(keys_of(options.label) == (key,) for column in columns for key in keys_of(column)):
+        known.add(name_key(options.label))
+    return [name for name in names if name_key(name) not in known and (is_nested or "." in name)]
 
 
 def _columns_for(file: str, path: str, whole_paths: list[str], is_label: bool) -> dict[str, str]:

@@ -18,6 +18,7 @@ from simulator.tables.records import Record, Row, as_cell, fields, is_list_of_ob
 from simulator.tables.table import Table
 
 _SAMPLE_RECORDS = 1000  # Every JSON file is tested, and one may have millions of records.
+_STATUSES = ("submitted", "draft", "discarded")
 _USERS = ".responses.users"
 _NOT_DATA = re.compile(r"responses|suggestions|vectors|status|.*[.-](responses|suggestion)([.-]\w+)?")
 
@@ -49,7 +50,8 @@ def names_users(path: str) -> bool:
 
 def is_argilla(records: Sequence[Record]) -> bool:
     """Records that nobody has answered show nothing, but Argilla 2 marks even those by their fields."""
-    return any(map(_responses_by_question, records[:_SAMPLE_RECORDS])) or any(map(_may_be_unanswered, records[:1]))
+    sample = records[:_SAMPLE_RECORDS]
+    return any(map(_responses_by_question, sample)) or any(map(_may_be_unanswered, sample[:1]))
 
 
 def _may_be_unanswered(record: Record) -> bool:
@@ -94,13 +96,15 @@ def _responses_by_question(record: Record) -> dict[str, list[Record]]:
             by_question[question] = _zipped(value, values, record.get(f"{question}.responses.status"))
         elif isinstance(value, dict) and value.keys() == {"user_id", "value", "status"}:
             by_question[name] = _zipped(value["user_id"], value["value"], value["status"])
-        elif is_list_of_objects(value) and all(map(_is_response, value)):
+        elif is_list_of_objects(value) and all(_is_response(one, isinstance(responses, dict)) for one in value):
             by_question[name] = value
     return by_question
 
 
-def _is_response(member: Record) -> bool:
-    return {"user_id", "value"} <= member.keys() <= {"user_id", "value", "status"}
+def _is_response(member: Record, is_under_responses: bool) -> bool:
+    """Other tools list users and values too, so it takes one of Argilla's statuses, or its place for them, to tell."""
+    has_the_fields = {"user_id", "value"} <= member.keys() <= {"user_id", "value", "status"}
+    return has_the_fields and (is_under_responses or member.get("status") in _STATUSES)
 
 
 def _zipped(users: Any, values: Any, statuses: Any) -> list[Record]:
