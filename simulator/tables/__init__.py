@@ -16,7 +16,7 @@ Read the room in this order. The first three files tell the whole story, and the
     crowd/export.py       steps 2 and 3, for one file
     options.py            what the user may say about the files
     reading.py            step 1, with text.py, delimited.py, workbook.py, header.py, records.py and frames.py
-    crowd/documents.py    step 1 for nested JSON, with nested.py and paths.py; crowd/files.py opens folders
+    crowd/documents.py    step 1 for nested JSON, with nested.py, paths.py, records_in_cells.py and file_per_task.py
     platforms/            step 2: plain.py, and then a file for each platform
     crowd/choosing.py     step 2: the rows and columns that the user leaves out
     crowd/question.py     step 2: which columns hold the answer
@@ -24,7 +24,7 @@ Read the room in this order. The first three files tell the whole story, and the
     crowd/cleaning.py     step 4, with repeats.py and excluded.py
     classes.py            step 5, with canonical.py, and ticks.py for answers that list several options
     crowd/side_tables.py  step 6, with features.py and crowd/texts.py
-    crowd/account.py      how a file was understood; row_doubts.py and task_doubts.py look for signs of a misreading
+    crowd/account.py      how a file was understood; the files named *_doubts.py look for signs of a misreading
 
 `tasks.py` is the simulator's way in. It reads a scenario's table of tasks with steps 1 and 5 and `features.py`.
 

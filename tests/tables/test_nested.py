@@ -194,7 +194,7 @@ def test_label_studios_taxonomy_and_history(name):
         {name: table(",".join(rows[0]), cells) if name == "s.csv" else json.dumps(rows)}, positive="animal > dog"
     )
     assert spelled(crowd) == {(t, w, " > ".join(paths[a])) for t, w, a in ROWS}
-    assert "export it as JSON" in crowd.notes[1]
+    assert "export it as JSON" in crowd.notes[0]
 
 
 def test_label_studio_takes_paths_into_its_json_too():

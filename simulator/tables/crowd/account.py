@@ -21,6 +21,7 @@ class FileAccount:
     worker_origin: str
     label_origin: str
     unpaid_questions: list[str] = field(default_factory=list)  # what else the workers seem to have answered
+    columns: list[str] = field(default_factory=list)  # all that the file has, whether or not they were used
 
     @property
     def numbered(self) -> Kind | None:

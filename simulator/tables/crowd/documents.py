@@ -1,17 +1,13 @@
-"""Labels in JSON, or in a table whose cells hold JSON, brought into a flat table."""
+"""Labels in JSON, brought into a flat table: in a platform's own way if it has one, and otherwise by `nested`."""
 
-import ast
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError, require
 from simulator.spelling import option
 from simulator.tables.crowd.account import ROW_NUMBERS
 from simulator.tables.crowd.columns import find_family
-from simulator.tables.crowd.files import task_of_each_file
 from simulator.tables.crowd.json_cells import merge_wrapped_answers
 from simulator.tables.crowd.nested import (
     Answer,
@@ -23,7 +19,7 @@ from simulator.tables.crowd.nested import (
     rows_of,
 )
 from simulator.tables.crowd.paths import every_value
-from simulator.tables.options import CrowdOptions, File, is_path
+from simulator.tables.options import CrowdOptions
 from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES, platform_of
 from simulator.tables.platforms.argilla import Argilla, argilla_rows, is_argilla, names_users
 from simulator.tables.platforms.label_studio import LabelStudio, from_label_studio, is_label_studio, unpayable_controls
@@ -33,16 +29,12 @@ from simulator.tables.records import (
     Row,
     fields,
     from_rows,
-    is_json,
     is_list_of_objects,
-    parse_json,
-    read_json,
     records_of,
 )
 from simulator.tables.table import Table, name_key, quoted, some
-from simulator.tables.ticks import ticked
 
-_SAMPLE = 50  # So many rows or answers show a file's shape, and a file may have millions.
+_SAMPLE = 50  # So many answers show a file's shape, and a file may have millions.
 _MOST_PATHS_SHOWN = 20
 
 
@@ -61,14 +53,14 @@ def flatten_document(file: str, document: Any, options: CrowdOptions) -> Flatten
     if is_label_studio(document):
         table = from_label_studio(file, document)
         return Flattened(table, LabelStudio(), unpaid_questions=unpayable_controls(document))
-    if _is_one_record(document):
+    if is_one_record(document):
         wraps_argilla = len(document) == 1 and is_argilla(records_of(file, document))
         if not wraps_argilla and find_routes([document], options) != [()]:
-            return _from_records(file, [document], options)
-    return _from_records(file, records_of(file, document), options)
+            return flatten_records(file, [document], options)
+    return flatten_records(file, records_of(file, document), options)
 
 
-def _is_one_record(document: Any) -> bool:
+def is_one_record(document: Any) -> bool:
     """Whether an object holds a list of records among other things, and is not keyed by task."""
     if not isinstance(document, dict):
         return False
@@ -77,83 +69,13 @@ def _is_one_record(document: Any) -> bool:
     return any(map(is_list_of_objects, values)) and not all_are_lists
 
 
-def flatten_file_per_task(sources: list[File], options: CrowdOptions) -> Flattened | None:
-    """All the files as one table, if each is a JSON object that lists the answers to one task."""
-    if len(sources) < 2 or options.worker_per_file or not all(is_path(one) and is_json(Path(one)) for one in sources):
-        return None
-    paths = [Path(source) for source in sources]
-    documents: list[Record] = []
-    for path in paths:
-        document = read_json(path, options.encoding)
-        if not isinstance(document, dict) or (not documents and not _is_about_one_task(document, options)):
-            return None
-        documents.append(document)
-
-    name = f"{paths[0]} and the {len(paths) - 1:,} other files"
-    if is_label_studio(documents):
-        return flatten_document(name, documents, options)
-    if "id" in documents[0] or options.task:
-        return _from_records(name, documents, options)
-    tasks, origin = task_of_each_file(paths)
-    records = [{"task": task} | document for task, document in zip(tasks, documents, strict=True)]
-    return _from_records(name, records, options, task_origin=None if "task" in documents[0] else origin)
-
-
-def _is_about_one_task(document: Record, options: CrowdOptions) -> bool:
-    """Whether its answers name no task of their own, and each comes from another worker."""
-    if is_label_studio([document]):
-        return True
-    if not _is_one_record(document):
-        return False
-    route = find_routes([document], options)[0]
-    if len(route) != 1:
-        return False
-    answers = answers_along([document], route)
-    own_fields = {name_key(name) for _, part in answers[0].parts[1:] for name in fields(part)}
-    if not own_fields.isdisjoint(map(name_key, [*TASK_NAMES, *options.task_columns])):
-        return False
-    table = from_rows("", rows_of("", answers, options))
-    worker_column = table.find(options.worker) if options.worker else table.find(*WORKER_NAMES)
-    return bool(worker_column and table.frame[worker_column].is_unique)
-
-
-def flatten_cells(table: Table, options: CrowdOptions) -> Flattened:
-    """Parquet holds nested records as JSON does, and CSV holds them as text. They may hide the worker."""
-    has_argilla_lists = bool(table.matching(r".*\.responses\.users"))
-    if not has_argilla_lists:
-        if options.is_wide or options.worker_per_file or _shows_worker(table, options):
-            return Flattened(table)
-        sample = table.frame.head(_SAMPLE)
-        has_objects = any(cells.str.match(r"\[?\s*\{").any() for _, cells in sample.items())
-        if not has_objects:
-            return Flattened(table)
-    records = [{name: _parsed(cell) for name, cell in row.items()} for row in table.frame.to_dict("records")]
-    if is_argilla(records) or find_routes(records, options) != [()]:
-        return _from_records(table.file, records, options)
-    return Flattened(table)
-
-
-def _shows_worker(table: Table, options: CrowdOptions) -> bool:
+def shows_worker(table: Table, options: CrowdOptions) -> bool:
     if options.worker:
         return bool(find_family(table, options.worker))
     return bool(table.find(*WORKER_NAMES) or find_family(table, "worker")) or platform_of(table) is not PLAIN
 
 
-def _parsed(cell: str) -> Any:
-    """The list or object in a cell, whether JSON, Python or NumPy wrote it. Any other cell stays as it is."""
-    if not cell.startswith(("[", "{")):
-        return cell
-    with suppress(ValueError, RecursionError):
-        return parse_json(cell)
-    # NumPy puts no commas between texts, and Python would read them all as one.
-    if "," in cell or "{" in cell:
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-            return ast.literal_eval(cell)
-    options = ticked(cell)
-    return options if "'" in cell or len(options) != 1 else options[0].split()
-
-
-def _from_records(
+def flatten_records(
     file: str, records: Sequence[Record], options: CrowdOptions, task_origin: str | None = None
 ) -> Flattened:
     if is_argilla(records) and _names_argillas_users(options):
@@ -241,7 +163,7 @@ def _require_paths_where_needed(table: Table, answers: list[Answer], options: Cr
         inner_paths |= {path: None for path, cell in every_value(answer.parts[-1][1]).items() if cell}
     if options.is_wide or inner_paths.keys() <= set(table.names):
         return
-    has_worker = options.worker_per_file or _shows_worker(table, options)
+    has_worker = options.worker_per_file or shows_worker(table, options)
     is_nested = len(answers[0].parts) > 1
     has_label = options.label or not is_nested or table.matching(r"label([ _.-]?\d+|\..+)?|answer|accept")
     if has_worker and has_label:

@@ -74,7 +74,7 @@ def unmatched_id_warnings(excluded: set[str], workers: pd.Series) -> list[str]:
     worker_ids = workers.unique().tolist()
 
     def loosely(worker: str) -> str:
-        return folded(worker).lstrip("0")
+        return folded(worker).lstrip("0").rstrip(".")
 
     unmatched = set(map(loosely, excluded.difference(worker_ids)))
     near_misses = [worker for worker in worker_ids if worker not in excluded and loosely(worker) in unmatched]

@@ -9,9 +9,10 @@ from simulator.spelling import option
 from simulator.tables.crowd.account import FileAccount
 from simulator.tables.crowd.choosing import Choice
 from simulator.tables.crowd.columns import ALONE, Family
-from simulator.tables.crowd.documents import Flattened, flatten_cells, flatten_document
+from simulator.tables.crowd.documents import Flattened, flatten_document
 from simulator.tables.crowd.keyed import is_keyed_twice, unfold_keyed
 from simulator.tables.crowd.question import find_question
+from simulator.tables.crowd.records_in_cells import flatten_cells
 from simulator.tables.crowd.roles import (
     Roles,
     all_roles,
@@ -31,7 +32,7 @@ from simulator.tables.platforms.plain import Platform
 from simulator.tables.platforms.prolific import ProlificStudy
 from simulator.tables.reading import read_table
 from simulator.tables.records import is_json, read_json
-from simulator.tables.table import Table, quoted, some
+from simulator.tables.table import Table, quoted
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,7 @@ def _from_table(table: Table, platform: Platform, options: CrowdOptions) -> Expo
         account=_account(table, platform, roles, task_parts, unpaid),
         task_columns=part_columns if all(ALONE in part for part in task_parts) else options.task_columns,
         described=described,
-        notes=[*_notes_on_reading(answers, platform, roles), *question.notes, *platform.notes(table)],
+        notes=[*question.notes, *platform.notes(table)],
         warnings=[
             *question.warnings,
             *item_status_warnings(table, platform, answers, is_rejected),
@@ -216,7 +217,7 @@ def _account(
     task_origin = ", ".join(quoted(part.values()) for part in task_parts)
     if platform.key != "toloka":
         task_origin = task_origin.replace("'INPUT:", "'")  # The others' files have no such prefix until they are read.
-    if _tasks_are_numbered_items(roles):
+    if ALONE in roles["task"] and ALONE in roles["worker"] and ALONE not in roles["label"]:
         task_origin += " and each item's number"
     return FileAccount(
         file=table.file,
@@ -225,19 +226,5 @@ def _account(
         worker_origin=quoted(roles["worker"].values()),
         label_origin=quoted(roles["label"].values()),
         unpaid_questions=unpaid,
+        columns=table.names,
     )
-
-
-def _tasks_are_numbered_items(roles: Roles) -> bool:
-    return ALONE in roles["task"] and ALONE in roles["worker"] and ALONE not in roles["label"]
-
-
-def _notes_on_reading(answers: Table, platform: Platform, roles: Roles) -> list[str]:
-    """Say how the file was read, unless it is a plain table with one column of answers."""
-    answer_columns = roles["label"]
-    if platform is PLAIN and len(answer_columns) == 1:
-        return []
-    note = f"Read {Path(answers.file).name} as {platform.layout}, with answers in {some(answer_columns.values())}."
-    if _tasks_are_numbered_items(roles):
-        note += f" Its tasks have names like {answers.frame['task'].iloc[0]}; {option('task')} names others."
-    return [note]

@@ -7,7 +7,8 @@ from simulator.spelling import option
 from simulator.tables.crowd.account import FileAccount, other_kind
 from simulator.tables.crowd.choosing import Choice
 from simulator.tables.crowd.orientation import kind_by_names, orientation_warning
-from simulator.tables.crowd.wide import Unfolded, is_beside_answers
+from simulator.tables.crowd.wide import Unfolded
+from simulator.tables.crowd.wide_doubts import is_beside_answers
 from simulator.tables.options import CrowdOptions
 from simulator.tables.platforms.parallel_lists import LABEL_LISTS, ParallelLists
 from simulator.tables.records import Record, as_cell, fields, from_rows, is_list_of_objects
@@ -53,11 +54,10 @@ def unfold_keyed(file: str, document: dict[str, Any], options: CrowdOptions, cho
     table = choice.chosen_rows(from_rows(file, rows, row_numbers))
 
     origins = {outer_kind: "the outer keys", inner_kind: "the inner keys"}
-    layout = f"keyed by {outer_kind} and then {inner_kind}"
+    layout = f"JSON keyed by {outer_kind} and then {inner_kind}"
     return Unfolded(
         table.with_columns({}, without=ignored),
-        FileAccount(file, f"JSON {layout}", origins["task"], origins["worker"], "the values"),
-        notes=[f"Read {file} as {layout}."],
+        FileAccount(file, layout, origins["task"], origins["worker"], "the values"),
         warnings=[] if named_kind else [orientation_warning(file, outer_keys, inner_keys)],
         label=options.label,
     )

@@ -19,9 +19,9 @@ from simulator.tables.classes import Classes, classes_on_scale, find_classes
 from simulator.tables.crowd.account import FileAccount
 from simulator.tables.crowd.choosing import NoRowsLeft
 from simulator.tables.crowd.cleaning import KeptAnswers
-from simulator.tables.crowd.documents import flatten_file_per_task
 from simulator.tables.crowd.excluded import read_excluded
 from simulator.tables.crowd.export import Export, read_export
+from simulator.tables.crowd.file_per_task import flatten_file_per_task
 from simulator.tables.crowd.files import label_sources, worker_of_each_file
 from simulator.tables.crowd.mturk_ids import MTurkAssignmentIds, assignment_ids_by_worker
 from simulator.tables.crowd.side_tables import ModelAnswers, gather_gold, read_features, read_model_answers

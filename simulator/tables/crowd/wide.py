@@ -17,7 +17,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Bools
 from simulator.errors import require, suggest
 from simulator.spelling import option
 from simulator.tables.canonical import canonical, is_among
@@ -26,22 +25,14 @@ from simulator.tables.crowd.choosing import Choice
 from simulator.tables.crowd.columns import ALONE, number_of, stem_of
 from simulator.tables.crowd.orientation import kind_by_names, orientation_warning
 from simulator.tables.crowd.task_ids import with_task_ids
+from simulator.tables.crowd.wide_doubts import FilledRows, doubts_about_columns, is_beside_answers
 from simulator.tables.options import CrowdOptions, is_column
 from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES
 from simulator.tables.table import TEXT, Table, name_key, quoted, some
 
-FilledRows = dict[str, Bools]  # from a column's name to the rows in which it has something
-
 _GAPS = ("", "NA", "N/A", "#N/A", "NaN", "<NA>", "null")
 _PEOPLE = ("participant", "respondent", "respondent_id", "user", "user_id", "email", "email address", "ResponseId")
 _PROLIFIC_ID = r".*prolific.*id.*"
-# Survey tools and analysts put these columns beside the answers. They are spelled as `name_key` spells them.
-_BESIDE_ANSWERS = re.compile(
-    r"(study|session|submission|response)id|(start|end|recorded)date|status|progress|finished|ipaddress|userlanguage"
-    r"|recipient.*|location(lat|long)itude|externalreference|distributionchannel|completioncode|.*consent.*"
-    r"|attention.*|age|gender|sex|comments?|feedback|notes?|text|url|unnamed:\d+|index|id"
-    r"|gold(label)?|(ground)?truth|(true)?label|majority.*|consensus.*|.*(first|last)click|.*pagesubmit|.*clickcount"
-)
 # A name such as gpt4_answer or y_true says whose answer a column holds, and that it is no worker's.
 _WHOSE = (
     r"(model|machine|llm|(chat)?gpt\w*|auto|pred(s|icted|ictions?)?|gt|gold(en)?|(ground)?truth|true|expected|correct"
@@ -54,10 +45,6 @@ _LEAST_DISTINCT_IDS = 0.9  # A column of ids has more than this share of distinc
 _COLUMNS_COMPARED = 20  # A few columns show what answers look like, and a table may have thousands.
 _FEW_VALUES = 20  # A short column repeats little, so one with no more values than this may always be answers.
 _MANY_VALUES = 100  # A column with more values than this is free text or a measurement, however long it is.
-_MOST_NAMED_ALIKE = 0.75  # Once this share of the columns have one stem, the others stand out.
-_ENOUGH_COLUMNS = 8  # With fewer columns, one may have answers of its own by chance.
-_SPARSE = 0.6  # Where the usual worker answers less than this share of the tasks, one who answers all stands out,
-_ENOUGH_TASKS = 20  # unless the tasks are fewer than this, when it may be chance.
 
 
 @dataclass(frozen=True)
@@ -66,7 +53,7 @@ class Unfolded:
 
     table: Table
     account: FileAccount
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     from_prolific: bool = False
     label: str | None = "label"  # the column of answers, or None if it is still to be found
@@ -113,17 +100,11 @@ def unfold(table: Table, options: CrowdOptions, choice: Choice) -> Unfolded:
     unfolded = _row_per_answer(table, layout, row_ids, answered, carried)
     _require_names_in_header(table, list(answered), unfolded.frame["label"], options)
     if not options.label:
-        warnings += _doubts_about_columns(table, layout, candidates, answered)
+        warnings += doubts_about_columns(table, layout.column_kind, candidates, answered)
     account = _account(table, layout, row_origin, answered, candidates)
-    note = _describe(table, layout, row_ids, answered)
-    if unread := [name for name in candidates if name not in answered]:
-        note += f" Not read as answers: {some(unread)}."
-    return Unfolded(unfolded, account, [note], warnings, from_prolific=_has_prolific_ids(layout))
-
-
-def is_beside_answers(name: str) -> bool:
-    """Whether a column's name shows that it describes the row, as a date or a comment does, and is no answer."""
-    return bool(_BESIDE_ANSWERS.fullmatch(name_key(name)))
+    unread = [name for name in candidates if name not in answered]
+    notes = [f"These columns are not read as answers: {some(unread)}."] if unread else []
+    return Unfolded(unfolded, account, notes, warnings, from_prolific=_has_prolific_ids(layout))
 
 
 def _require_wide(table: Table, options: CrowdOptions) -> None:
@@ -353,9 +334,6 @@ def _require_names_in_header(table: Table, columns: list[str], answers: pd.Serie
     )
 
 
-# Telling the user what was guessed
-
-
 def _account(
     table: Table, layout: _Layout, row_origin: str, answer_columns: Collection[str], candidates: Collection[str]
 ) -> FileAccount:
@@ -367,76 +345,5 @@ def _account(
         worker_origin=origins["worker"],
         label_origin=quoted(answer_columns),
         unpaid_questions=[name for name in candidates if name not in answer_columns and not is_beside_answers(name)],
+        columns=table.names,
     )
-
-
-def _describe(table: Table, layout: _Layout, row_ids: pd.Series, answer_columns: Collection[str]) -> str:
-    ids = f"named in '{layout.id_column}'" if layout.id_column else f"the first is '{row_ids.iloc[0]}'"
-    return (
-        f"Read {table.file} as a row for each {layout.row_kind} ({ids}) and a column for each {layout.column_kind}: "
-        f"{some(answer_columns)}."
-    )
-
-
-def _doubts_about_columns(table: Table, layout: _Layout, candidates: FilledRows, answered: FilledRows) -> list[str]:
-    warnings = _unread_column_warnings(table, candidates, answered)
-    warnings += _odd_name_warnings(table, layout, answered)
-    if layout.column_kind == "worker":
-        warnings += _complete_column_warnings(table, answered)
-    else:
-        warnings += _odd_answer_warnings(table, answered)
-    return warnings
-
-
-def _unread_column_warnings(table: Table, candidates: Collection[str], answer_columns: Collection[str]) -> list[str]:
-    unread = [name for name in candidates if name not in answer_columns]
-    if all(map(is_beside_answers, unread)):
-        return []
-    return [
-        f"{table.file}: these columns do not look like answers, and are not paid: {some(unread)}. If that is right, "
-        f"say so with {option('ignore')}. If not, give the start of the answers' names with {option('label')}."
-    ]
-
-
-def _odd_name_warnings(table: Table, layout: _Layout, answer_columns: Collection[str]) -> list[str]:
-    usual_stem, count = Counter(map(stem_of, answer_columns)).most_common(1)[0]
-    odd = [name for name in answer_columns if stem_of(name) != usual_stem]
-    if not odd or not usual_stem or count < _MOST_NAMED_ALIKE * len(answer_columns):
-        return []
-    return [
-        f"{table.file}: {some(odd)} counts as a {layout.column_kind}, though it is named unlike the rest. If it is "
-        f"none, pass {option('ignore', odd)}."
-    ]
-
-
-def _odd_answer_warnings(table: Table, answered: FilledRows) -> list[str]:
-    """A question about the set-up, such as which list to work on, stands out by answers that no real task gets."""
-    if len(answered) < _ENOUGH_COLUMNS:
-        return []
-    answers = {name: set(map(canonical, table.frame[name][rows].unique())) for name, rows in answered.items()}
-    columns_using = Counter(answer for own in answers.values() for answer in own)
-    usually_has_gaps = np.median([rows.mean() for rows in answered.values()]) < 1
-    odd = []
-    for name, own in answers.items():
-        own_answers = sum(columns_using[answer] == 1 for answer in own)
-        is_answered_by_all = answered[name].all() and usually_has_gaps
-        if own_answers > 1 or (own_answers and is_answered_by_all):
-            odd.append(name)
-    if not odd or len(odd) > (1 - _MOST_NAMED_ALIKE) * len(answered):
-        return []
-    return [
-        f"{table.file}: {some(odd)} counts as a task, though it has answers that no other has. If it is none, pass "
-        f"{option('ignore', odd)}."
-    ]
-
-
-def _complete_column_warnings(table: Table, answered: FilledRows) -> list[str]:
-    """Whatever it is called, a full column among sparse ones may be the truth or a model's answers."""
-    complete = [name for name, rows in answered.items() if rows.all()]
-    usual_share = np.median([rows.mean() for rows in answered.values()])
-    if not complete or usual_share >= _SPARSE or len(table.frame) < _ENOUGH_TASKS:
-        return []
-    return [
-        f"{table.file}: {some(complete)} counts as a worker, though unlike the rest it answers every task. If it is "
-        f"none, pass {option('ignore', complete)}, or name it with {option('gold')} if it is the truth."
-    ]
