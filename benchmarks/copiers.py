@@ -15,13 +15,18 @@ from simulator.answers.copying import find_copiers
 from simulator.arrays import Bools, Ints
 from simulator.world.labels import Labels
 
-MODEL_ACCURACY, GOOD_MODEL_ACCURACY, NOISE = 0.8, 0.95, 0.05
-LEAST_LABELS, COPIERS = 50, 0.2  # this share of the workers with so many labels copy the model
-RING, RING_TASKS = 5, 150
+MODEL_ACCURACY = 0.8
+GOOD_MODEL_ACCURACY = 0.95
+NOISE = 0.05  # the share of their answers that noisy copiers change
+LEAST_LABELS = 50  # of a regular worker
+COPIERS = 0.2  # the share of the regular workers who copy the model
+RING = 5  # newcomers, who hand in the same answers
+RING_TASKS = 150
 
 
 def read(folder: Path) -> tuple[Labels, Ints]:
-    rows, gold = pd.read_csv(folder / "labels.csv"), pd.read_csv(folder / "gold.csv", index_col="task")["label"]
+    rows = pd.read_csv(folder / "labels.csv")
+    gold = pd.read_csv(folder / "gold.csv", index_col="task")["label"]
     worker, names = pd.factorize(rows["worker"])
     task = gold.index.get_indexer(rows["task"])
     truth, classes = pd.factorize(gold, sort=True)
@@ -35,8 +40,10 @@ def blurred(answers: Ints, share: float, classes: int, rng: np.random.Generator)
 
 def trials(labels: Labels, truth: Ints, rng: np.random.Generator) -> Iterator[tuple[str, Labels, Ints | None, Bools]]:
     """A name, the labels, the model's answers as far as they are known, and who copies."""
-    classes, everyone = labels.classes, np.arange(labels.workers)
-    model, nobody = blurred(truth, 1 - MODEL_ACCURACY, classes, rng), everyone < 0
+    classes = labels.classes
+    everyone = np.arange(labels.workers)
+    model = blurred(truth, 1 - MODEL_ACCURACY, classes, rng)
+    nobody = np.zeros(labels.workers, dtype=bool)
     yield "untouched", labels, model, nobody
     yield "untouched, good model", labels, blurred(truth, 1 - GOOD_MODEL_ACCURACY, classes, rng), nobody
 

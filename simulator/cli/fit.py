@@ -23,7 +23,7 @@ def fit(
     reading: dict[str, Any],
     session: Session,
 ) -> None:
-    """Write a scenario that imitates this crowd."""
+    """Imitate a real crowd, and forecast what more labels would buy."""
     folder = session.folder("fit", result_name(labels))
     session.load_plugins()
     with progress_bar():

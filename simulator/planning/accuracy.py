@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.answers.dawid_skene import infer
 from simulator.answers.waves import in_waves
-from simulator.arrays import Bools, Floats
+from simulator.arrays import Bools, Floats, ratio
 from simulator.equilibrium.intervals import critical_value, standard_error, wilson
 from simulator.market.game import Game
 from simulator.mechanism.train import held_out
@@ -29,6 +29,7 @@ _FEWEST_WORKERS = 200  # are kept when a crowd is scaled down, so that rounding 
 
 # The advice to a user with little gold. At a typical accuracy, this much gold settles it to about five points.
 _ADVISED_GOLD = 200
+LITTLE_GOLD = _ADVISED_GOLD // 2
 _TYPICAL_ACCURACY = 0.85
 
 
@@ -87,13 +88,22 @@ def caveat(scenario: Scenario) -> str | None:
     if gold == 0:
         return (
             "This accuracy is an upper bound. The crowd was fitted without gold, so errors that workers share could "
-            f"not be seen, and those often cost 10 points or more. {_advice_on_gold(scenario)}"
+            f"not be seen, and those often cost 10 points or more. {advice_on_gold(scenario)}"
         )
     tasks = "task" if gold == 1 else "tasks"
     basis = f"This accuracy rests on {gold:,} gold {tasks}, and takes them to be typical of the rest."
-    if gold < _ADVISED_GOLD / 2:
-        return f"{basis} {_advice_on_gold(scenario)}"
+    if gold < LITTLE_GOLD:
+        return f"{basis} {advice_on_gold(scenario)}"
     return basis
+
+
+def advice_on_gold(scenario: Scenario) -> str:
+    quantile = NormalDist().inv_cdf((1 + scenario.game.precision.confidence) / 2)
+    margin = quantile * sqrt(_TYPICAL_ACCURACY * (1 - _TYPICAL_ACCURACY) / _ADVISED_GOLD)
+    return (
+        f"Give fit {option('gold')} for {_ADVISED_GOLD} tasks chosen at random, "
+        f"to settle it to about {round(100 * margin)} points."
+    )
 
 
 def has_features(game: Game) -> bool:
@@ -136,8 +146,8 @@ def _accuracy_by_batch(game: Game, lead: int | None) -> tuple[Floats, float]:
             rng = stream(game.seed, Purpose.MECHANISM, *job.key)
             machine = held_out(tasks.features, game.mechanism.learner, game.mechanism.l2, rng)
         right.append(infer(labels, machine).best == tasks.truth)
-        looks = tasks.truth if tasks.looks is None else tasks.looks[0]
-        not_misleading.append(looks == tasks.truth)
+        looks = tasks.truth[None] if tasks.looks is None else tasks.looks
+        not_misleading.append(np.mean(looks == tasks.truth, axis=0))
     by_batch = _without_luck(np.array(right), np.array(not_misleading), _share_not_misleading(game))
     return by_batch, float(np.mean(labels_per_task))
 
@@ -149,15 +159,14 @@ def _batch_count(game: Game) -> int:
     return int(np.clip(tasks / game.world.tasks, _FEWEST_BATCHES, _MOST_BATCHES))
 
 
-def _without_luck(right: Bools, not_misleading: Bools, usual_share: float) -> Floats:
+def _without_luck(right: Bools, not_misleading: Floats, usual_share: float) -> Floats:
     """Each batch's accuracy, as if the usual share of its tasks had not misled. Both arrays are [batches, T].
 
     This is a control variate: accuracy − gap × (the batch's share − the usual share), where the gap is how much more
-    often a task is answered rightly if it does not mislead.
+    often a task is answered rightly if it does not mislead. A task with one true look and one false counts as a half.
     """
-    gap = 0.0
-    if 0 < not_misleading.mean() < 1:
-        gap = right[not_misleading].mean() - right[~not_misleading].mean()
+    centred = not_misleading - not_misleading.mean()
+    gap = ratio(np.sum(centred * right), np.sum(centred**2))
     luck = not_misleading.mean(axis=1) - usual_share
     return np.asarray(right.mean(axis=1) - gap * luck)
 
@@ -188,12 +197,3 @@ def _interval_of_fit(scenario: Scenario, accuracy: float) -> tuple[float, float]
         return min(guessing, accuracy), accuracy
     low, high = wilson(np.array(accuracy), gold, scenario.game.precision.confidence)
     return float(low), float(high)
-
-
-def _advice_on_gold(scenario: Scenario) -> str:
-    quantile = NormalDist().inv_cdf((1 + scenario.game.precision.confidence) / 2)
-    margin = quantile * sqrt(_TYPICAL_ACCURACY * (1 - _TYPICAL_ACCURACY) / _ADVISED_GOLD)
-    return (
-        f"Give fit {option('gold')} for {_ADVISED_GOLD} tasks chosen at random, "
-        f"to settle it to about {round(100 * margin)} points."
-    )

@@ -141,6 +141,7 @@ def _world(settings: Settings, source: TaskSource, shared_gold: int) -> World:
         tasks=tasks.count,
         redundancy=Redundancy(assignment.overlap, assignment.copies, shared_gold, assignment.load_spread),
         misleading=_confusion(tasks.misleading, tasks.classes) if tasks.misleading else None,
+        ambiguous=tasks.ambiguous if tasks.misleading else 0.0,
         shortcut=_shortcut(settings.shortcut) if settings.shortcut else None,
         opponents=_offered_opponents(opponents),
         sees_features=opponents.sees_features,

@@ -3,12 +3,14 @@
 from typing import NotRequired, TypedDict
 
 from simulator.summaries.common import Summary
+from simulator.summaries.reading import ReadingSummary
 
 
 class FitSummary(Summary):
     counts: dict[str, int]  # of the pilot's labels, tasks, workers, features and gold tasks
     dropped: dict[str, int]  # the answers that were left out, by reason
     notes: list[str]  # on how the files were read
+    reading: NotRequired[ReadingSummary]
 
     # The oldest folders have none of these keys, and no accuracy.csv.
     class_counts: NotRequired[dict[str, int]]

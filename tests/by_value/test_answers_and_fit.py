@@ -55,7 +55,8 @@ def test_answers_keep_the_users_words_whichever_is_positive(positive):
     assert ((answers["probability"] > 0.5) == (answers["label"] == positive)).all()
 
 
-def test_fit_recovers_the_world_that_made_the_labels():
+def test_fit_recovers_the_world_that_made_the_labels(monkeypatch):
+    monkeypatch.setattr("simulator.planning.fit.imitation._COPIES", [1])
     out = received(simulator.fit(**write(LABELS, features=True), cost=0.03))
     fitted = simulator.load(yaml.safe_load(out.yaml["fitted"])).to_dict()
     assert fitted["tasks"]["count"] == 1500

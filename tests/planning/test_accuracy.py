@@ -17,6 +17,22 @@ def test_like_workers_reach_the_accuracy_of_a_majority_of_those_not_misled(copie
     assert found.value - 0.012 < found.low == found.simulated_low < found.value < found.high < found.value + 0.012
 
 
+def test_ambiguous_tasks_split_the_workers():
+    scenario = load("baseline", PLAIN | {"tasks.misleading": 0.2, "tasks.ambiguous": 0.5})
+    split = 0.5 * 2 * 0.2 * 0.8  # the tasks with one true look and one false, on which a vote is a coin
+    majority = binom.sf(2, 5, 0.75)
+    expected = (0.8 - split / 2) * majority + (0.2 - split / 2) * (1 - majority) + split / 2
+    assert answer_accuracy(scenario, 1.0, 5).value == pytest.approx(expected, abs=0.008)
+
+
+def test_waves_are_as_accurate_and_as_long_as_a_random_walk():
+    """With a lead of 2, labels come in pairs until a pair agrees. A fifth label settles the rest."""
+    found = answer_accuracy(load("baseline", PLAIN), 1.0, 5, lead=2)
+    split = 2 * 0.75 * 0.25
+    assert found.labels_per_task == pytest.approx(2 + 2 * split + split**2, abs=0.03)
+    assert found.value == pytest.approx(0.75**2 * (1 + split) + split**2 * 0.75, abs=0.008)
+
+
 def test_overlap_features_and_fixed_groups_all_count():
     scenario = load("baseline", PLAIN)
     assert answer_accuracy(scenario, 0.5, 3).value == pytest.approx((0.75 + 0.844) / 2, abs=0.01)

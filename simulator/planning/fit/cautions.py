@@ -4,6 +4,7 @@ import numpy as np
 
 from simulator.answers.best import against_gold
 from simulator.arrays import Floats
+from simulator.planning.accuracy import LITTLE_GOLD, advice_on_gold
 from simulator.planning.fit.imitation import Imitation
 from simulator.spelling import option
 
@@ -15,7 +16,8 @@ _HARDLY_ANY_SKILL = 0.15
 def fit_warnings(imitation: Imitation) -> list[str]:
     crowd = imitation.crowd
     return [
-        about_cost(imitation),
+        *_about_default_cost(imitation),
+        *_about_little_gold(imitation),
         *_about_weak_groups(imitation),
         *_about_thin_evidence(imitation),
         *against_gold(imitation.right_on_gold, len(crowd.gold.task), crowd.labels.classes),
@@ -26,15 +28,36 @@ def fit_warnings(imitation: Imitation) -> list[str]:
 
 def about_cost(imitation: Imitation) -> str:
     """Say where the scenario's cost of effort came from, since every verdict on the scenario rests on it."""
-    assumptions = imitation.assumptions
-    distinct_costs = dict.fromkeys(f"{group.cost:g}" for group in imitation.scenario.game.groups)
-    costs = " or ".join(distinct_costs)
-    overridden = costs != f"{assumptions.cost_or_default:g}"
-    if assumptions.cost is not None or overridden:
-        origin = "your own figure"
-    else:
+    origin = "your own figure"
+    if _cost_is_default(imitation):
         origin = f"only a default: give {option('cost')}, in the money that you pay"
-    return f"Labels cannot reveal the cost of effort. The {costs} a label here is {origin}."
+    return f"Labels cannot reveal the cost of effort. The {_costs(imitation)} a label here is {origin}."
+
+
+def _costs(imitation: Imitation) -> str:
+    distinct = dict.fromkeys(f"{group.cost:g}" for group in imitation.scenario.game.groups)
+    return " or ".join(distinct)
+
+
+def _cost_is_default(imitation: Imitation) -> bool:
+    assumptions = imitation.assumptions
+    overridden = _costs(imitation) != f"{assumptions.cost_or_default:g}"
+    return assumptions.cost is None and not overridden
+
+
+def _about_default_cost(imitation: Imitation) -> list[str]:
+    return [about_cost(imitation)] if _cost_is_default(imitation) else []
+
+
+def _about_little_gold(imitation: Imitation) -> list[str]:
+    gold = len(imitation.crowd.gold.task)
+    if gold >= LITTLE_GOLD:
+        return []
+    if gold == 0:
+        problem = "Without gold, mistakes that workers share cannot be seen, and those often cost 10 points or more."
+    else:
+        problem = f"The forecast is rough, because the true answer is known for only {gold} of the tasks."
+    return [f"{problem} {advice_on_gold(imitation.scenario)}"]
 
 
 def _about_weak_groups(imitation: Imitation) -> list[str]:
@@ -64,8 +87,7 @@ def _about_thin_evidence(imitation: Imitation) -> list[str]:
         )
     if imitation.assumptions.prior is None and labels_per_task.max() < 3:
         warnings.append(
-            f"With no task labelled three times, the prior is poorly determined. Give {option('prior')} if you know it."
+            "With no task labelled three times, it is hard to tell how common each true answer is. "
+            f"Give {option('prior')} if you know."
         )
-    if imitation.crowd.features is None:
-        warnings.append("Without features or texts, the tasks are imitated as unpredictable.")
     return warnings

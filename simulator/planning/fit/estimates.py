@@ -13,7 +13,7 @@ from simulator.mechanism.folds import Folds
 from simulator.mechanism.learners import LEARNERS
 from simulator.mechanism.train import held_out
 from simulator.planning.fit.predictability import machine_accuracy
-from simulator.planning.fit.shared_errors import shared_error_kinds
+from simulator.planning.fit.shared_errors import label_accuracy, shared_error_kinds
 from simulator.planning.fit.workers import FittedGroup, fitted_groups, mean_confusion, with_mean_confusion
 from simulator.tables.crowd.reading import Crowd
 from simulator.world.labels import Labels
@@ -30,6 +30,7 @@ class PilotEstimates:
     """Labels show how tasks look, and how workers report that. Only gold shows how often the looks mislead."""
 
     accuracy: float  # the best answers' mean chance of being right, which is steadier than their record on gold
+    label_accuracy: float  # a single label's chance of being right
     right_on_gold: int  # the gold tasks whose best answer is right
     machine_accuracy: float | None  # None unless a machine predicts the answers beyond chance
     look_shares: Floats  # [K]: the share of tasks that look like each class
@@ -50,6 +51,7 @@ def estimate_pilot(crowd: Crowd) -> PilotEstimates:
     look_shares = shares_of(np.maximum(answers.probability.mean(axis=0), _LEAST_CLASS_SHARE))
     return PilotEstimates(
         accuracy=float(chances.mean()),
+        label_accuracy=label_accuracy(crowd.labels, answers, chances, gold),
         right_on_gold=int(np.sum(answers.best[gold.task] == gold.truth)),
         machine_accuracy=machine_accuracy(answers, chances, gold) if answers.machine_helps else None,
         look_shares=look_shares,

@@ -20,6 +20,9 @@ from simulator.summaries.fit import AgreementRow
 from simulator.tables.crowd.reading import Crowd
 
 _COPIES = range(1, 10)  # the labels a task on the accuracy curve, which are those that `design` chooses among
+# The search for the share of misleading tasks stops within the noise of one simulation, or after these corrections.
+_CLOSE_ENOUGH = 0.002
+_CORRECTIONS = 3
 _LARGEST_COST = 1e12  # beyond any real price, so that only slips such as infinity are refused
 
 
@@ -83,8 +86,8 @@ def imitate(crowd: Crowd, assumptions: Assumptions) -> Imitation:
 def _misleading_share(keys: ScenarioKeys) -> float:
     """The share of tasks that must mislead, for simulated answers to be no more accurate than the real ones.
 
-    A misleading task is nearly always answered wrongly, so accuracy falls along an almost straight line as the share
-    grows. One guess at the share, and one correction by the slope that it shows, are therefore enough.
+    A misleading task is usually answered wrongly, so accuracy falls along an almost straight line as the share grows.
+    A first guess, and a few corrections by the slope that it shows, are therefore enough.
     """
     if len(keys.crowd.gold.task) == 0:
         return 0.0
@@ -97,8 +100,11 @@ def _misleading_share(keys: ScenarioKeys) -> float:
     if wanted_fall <= 0:
         return 0.0
 
-    guess = wanted_fall / accuracy_if_none_mislead
-    fall = accuracy_if_none_mislead - simulated_accuracy(guess)
-    # A small fall is mostly noise, so the correction may at most halve or double the guess.
-    fall = float(np.clip(fall, wanted_fall / 2, wanted_fall * 2))
-    return guess * wanted_fall / fall
+    share = wanted_fall / accuracy_if_none_mislead
+    for _ in range(_CORRECTIONS):
+        fall = accuracy_if_none_mislead - simulated_accuracy(share)
+        if abs(fall - wanted_fall) < _CLOSE_ENOUGH:
+            break
+        # A small fall is mostly noise, so a correction may at most halve or double the share.
+        share *= wanted_fall / float(np.clip(fall, wanted_fall / 2, wanted_fall * 2))
+    return share

@@ -14,6 +14,7 @@ from simulator.scenario.overrides import as_assignments
 from simulator.spelling import command_line
 from simulator.store.frames import confusion_table
 from simulator.summaries.fit import AccuracyRow, FitSummary, GroupRow
+from simulator.summaries.reading import reading_summary
 from simulator.tables.options import CrowdOptions, Files
 
 
@@ -33,6 +34,7 @@ def fit_summary(imitation: Imitation, labels: Files, reading: CrowdOptions) -> F
         caveat=caveat(scenario),
         dropped=crowd.dropped,
         notes=crowd.notes,
+        reading=reading_summary(crowd),
         warnings=fit_warnings(imitation),
         rerunnable=reading.rerunnable(labels),
         rerun=_rerun(labels, reading, imitation.assumptions),

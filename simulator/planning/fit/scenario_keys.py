@@ -1,21 +1,23 @@
 """Writing the estimates from a pilot as the keys of a scenario file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simulator.arrays import Floats
+from simulator.bisection import bisect
 from simulator.payroll.rule import DEFAULT_RULE
 from simulator.planning.fit.estimates import PilotEstimates, matched_to_pairs
 from simulator.planning.fit.predictability import predictability
-from simulator.planning.fit.shared_errors import truth_and_looks
-from simulator.planning.fit.workers import FittedGroup, load_spread
+from simulator.planning.fit.shared_errors import Looks, truth_and_looks
+from simulator.planning.fit.workers import FittedGroup, load_spread, mean_confusion, without_blur
 from simulator.scenario.schema import TaskSettings
 from simulator.tables.crowd.reading import Crowd
 
 Keys = dict[str, object]  # a block of a scenario file
 
 _DECIMALS = 4  # of a share in the file: finer than any pilot can measure, and still easy to read
+_HALVINGS = 7  # which settle the share of ambiguous tasks to the two decimals that are written
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,16 @@ class ScenarioKeys:
         prior, looks_given_truth = truth_and_looks(self.estimates.error_kinds, self.estimates.look_shares, share)
         prior = np.array(_rounded(prior)) if self.given_prior is None else self.given_prior
 
+        looks = Looks(prior, looks_given_truth, ambiguous=0.0)
+        groups = matched_to_pairs(self.estimates.groups, self.crowd.labels, looks.shares)
+
         tasks = self._tasks(prior)
         if share > 0:
-            tasks["misleading"] = [_rounded(row) for row in looks_given_truth]
+            looks = self._with_ambiguity(looks, groups)
+            groups = without_blur(groups, looks.blur())
+            tasks["misleading"] = [_rounded(row) for row in looks.given_truth]
+            tasks["ambiguous"] = looks.ambiguous
         tasks["fitted_on_gold"] = len(self.crowd.gold.task)
-
-        groups = matched_to_pairs(self.estimates.groups, self.crowd.labels, look_shares=prior @ looks_given_truth)
         return {
             "name": f"{self.crowd.name}_fitted",
             "tasks": tasks,
@@ -45,6 +51,20 @@ class ScenarioKeys:
             "assignment": self._assignment(),
             **DEFAULT_RULE,
         }
+
+    def _with_ambiguity(self, looks: Looks, groups: list[FittedGroup]) -> Looks:
+        """Make as many tasks ambiguous as it takes for single labels to be right as often as the real ones.
+
+        The more of the workers' disagreement is put down to the tasks, the more accurate the workers must be.
+        """
+
+        def labels_are_too_poor(ambiguous: float) -> bool:
+            blur = replace(looks, ambiguous=ambiguous).blur()
+            given_truth = looks.given_truth @ mean_confusion(without_blur(groups, blur))
+            return bool(looks.prior @ np.diag(given_truth) < self.estimates.label_accuracy)
+
+        bracket = bisect(labels_are_too_poor, passing=0.0, failing=1.0, halvings=_HALVINGS)
+        return replace(looks, ambiguous=round(bracket.passing, 2))
 
     def _tasks(self, prior: Floats) -> Keys:
         labels = self.crowd.labels

@@ -56,6 +56,15 @@ def with_mean_confusion(groups: list[FittedGroup], target: Floats) -> list[Fitte
     return [replace(group, confusion=shares_of(np.maximum(group.confusion + shift, 0))) for group in groups]
 
 
+def without_blur(groups: list[FittedGroup], blur: Floats) -> list[FittedGroup]:
+    """Take out of each group's confusion the `blur` [K, K] that the tasks explain. One who guesses still guesses."""
+    sharpened = [np.linalg.solve(blur, group.confusion) for group in groups]
+    return [
+        replace(group, confusion=shares_of(np.maximum(confusion, 0)))
+        for group, confusion in zip(groups, sharpened, strict=True)
+    ]
+
+
 def load_spread(labels: Labels) -> float:
     """The σ of log-normal loads that are as uneven as the real ones.
 
