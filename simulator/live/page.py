@@ -1,161 +1,204 @@
-"""The page itself: Mesa's SolaraViz, with our controls and picture beside it."""
+"""The page itself, built with Solara.
 
-import time
+The browser asks for each round, and the server has no loop of its own. So a tab that is closed or reloaded leaves
+nothing playing, which Mesa's SolaraViz cannot promise. The server handles one tab's requests in turn, so a reset can
+never be overtaken by a slider.
+"""
+
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import solara
 import solara.lab
-from mesa.visualization import SolaraViz
-from mesa.visualization.utils import force_update, update_counter
 
 from simulator.errors import InputError
 from simulator.live import picture, serving, words
-from simulator.live.controls import Control, Menu, Slider, after_moving, control_values, controls
-from simulator.live.crowd import LiveCrowd, Visit
+from simulator.live.controls import Menu, Slider, control_values, controls, reaching
+from simulator.live.crowd import Moment, Visit
+from simulator.scenario.scenario import Scenario
 
-_PAUSE = 0.15  # seconds for which a slider must rest before it counts, so that a drag starts one check and not many
 _NOTCH_DIGITS = 12  # drops the error of floating point from a multiple of a slider's step
-# Mesa's own parameters wait for a reset, and ours act at once, so its card for them stays empty.
-_STYLE = """
-.v-navigation-drawer .v-card + .v-card { display: none; }
-.v-navigation-drawer__content > div { display: flex; flex-direction: column; }
-"""
+_STYLE = (Path(__file__).parent / "page.css").read_text("utf-8")
 
 
 class _Outdated(Exception):
-    """The controls have moved again, so the work on their earlier values can stop."""
+    """The settings have changed again or the tab has gone, so the check of the earlier settings can stop."""
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """One round in words and as a picture. They are replaced together, so that the page never mixes two rounds."""
+@dataclass(frozen=True, eq=False)
+class View:
+    """All that the page shows of a visit. It is replaced whole, so that the page never mixes two rounds."""
 
-    state: str
-    png: bytes
+    scenario: Scenario
+    values: dict[str, Any]  # of the controls, which may differ from the scenario's while there is a problem
+    problem: str | None
+    moment: Moment
+    pictures: list[picture.Picture]
+
+    @classmethod
+    def of(cls, visit: Visit) -> "View":
+        moment = visit.crowd.moment()
+        values = control_values(visit.scenario) | visit.moved
+        return cls(visit.scenario, values, visit.problem, moment, picture.pictures(moment))
 
 
-class DrawnCrowd(LiveCrowd):
-    """A crowd that draws itself after each round, so that the page has only to show the drawing.
-
-    Solara renders again whenever something changed while it was rendering. Drawing is slow, so if rendering did it,
-    another round would always have been played meanwhile, and Solara would never finish.
-    """
-
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
-        self.draw()
-
-    def step(self) -> None:
-        super().step()
-        self.draw()
-
-    def draw(self) -> None:
-        with self.visit.lock:
-            moment = self.moment()
-            self.drawing = Drawing(words.state(moment), picture.png(moment))
+@solara.component_vue("ticker.vue")
+def Ticker(playing: bool, ticks: int, event_tick: Callable[[Any], None]) -> None:
+    """Calls `event_tick` while `playing`, each time that `ticks` shows the last call to have been answered."""
 
 
 @solara.component
 def Page() -> None:
     """Solara calls this at every render. The `use_` hooks keep their values from one render to the next."""
     visit = solara.use_memo(lambda: Visit(serving.served[-1]), [])
-    first_crowd = solara.use_memo(lambda: DrawnCrowd(visit), [])
-    crowd = solara.use_reactive(first_crowd)
-    moved, set_moved = solara.use_state({})  # the value of each control that the user has moved
-    applied, set_applied = solara.use_state(visit.scenario)  # the scenario that the crowd is playing
+    view = solara.use_reactive(solara.use_memo(lambda: View.of(visit), []))
+    verdict = _use_verdict(view.value.scenario)
 
-    def move(key: str, value: Any) -> None:
-        set_moved(lambda old: after_moving(old, key, value))
+    def do(action: Callable[..., None], *arguments: Any) -> None:
+        action(*arguments)
+        view.set(View.of(visit))
+
+    title = f"crowdeq: {visit.opened.name}"
+    solara.Title(title)
+    solara.Style(_STYLE)
+    # Much of what is shown holds names that users chose, so it is always text and never Markdown.
+    with solara.Div(classes=["explore"]):
+        _line(title, "title-line")
+        _line(words.INTRODUCTION, "quiet")
+        _warnings(view.value)
+        with solara.Div(classes=["columns"]):
+            with solara.Div(classes=["crowd"]):
+                _verdict(verdict, view.value.moment)
+                Buttons(step=partial(do, visit.step), reset=partial(do, visit.reset))
+                _crowd(view.value)
+            with solara.Div(classes=["settings"]):
+                Settings(visit, view.value, verdict, move=partial(do, visit.move))
+
+
+@solara.component
+def Layout(children: list[Any]) -> None:
+    """Solara would otherwise put the page in a frame with a bar and a drawer."""
+    solara.Div(children=children)
+
+
+def _use_verdict(scenario: Scenario) -> words.Verdict | str:
+    """Check effort in a thread whenever the scenario changes. Until there is a verdict, return words that say why."""
 
     def stop_if_outdated(*progress: Any) -> None:
         if not task.is_current():
             raise _Outdated
 
-    def adjust_crowd() -> None:
-        current = crowd.value  # Solara's own lock must never be waited for inside ours
-        with visit.lock:
-            stop_if_outdated()
-            current = current.adjusted(moved)
-        current.draw()
-        crowd.value = current
-        set_applied(visit.scenario)
-        force_update()
+    def check() -> words.Verdict | str | None:
+        try:
+            return words.verdict(scenario, stop_if_outdated)
+        except InputError as error:
+            return str(error)
+        except _Outdated:
+            return None
 
-    def apply_controls() -> str | None:
-        """Give the crowd the new settings, and return the verdict on them. This runs in a thread after each move."""
-        time.sleep(_PAUSE)
-        with suppress(_Outdated):
-            adjust_crowd()
-            try:
-                return words.verdict(visit.scenario, stop_if_outdated)
-            except InputError as error:
-                return str(error)
-        return None
+    task = solara.lab.use_task(check, dependencies=[id(scenario)], prefer_threaded=True)
+    found: words.Verdict | str | None = task.value if task.finished else None
+    return found or "Checking whether effort is an equilibrium…"
 
-    task = solara.lab.use_task(apply_controls, dependencies=[moved], prefer_threaded=True)
-    name = f"crowdeq: {visit.opened.name}"
-    solara.Title(name)
-    solara.Style(_STYLE)
-    SolaraViz(crowd, components=[], model_params={"visit": visit}, name=name)
-    Settings(visit, control_values(applied) | moved, move)
-    verdict = task.value if task.finished else None
-    Crowd(crowd.value, verdict)
+
+def _line(text: str, *classes: str) -> None:
+    solara.Text(text, classes=["line", *classes])
+
+
+def _warnings(view: View) -> None:
+    if view.problem:
+        message = f"{view.problem} The crowd plays on under the last settings that worked."
+        solara.Error(children=[solara.Text(message)], dense=True)
+    for warning in words.warnings(view.scenario):
+        solara.Warning(children=[solara.Text(f"Warning: {warning}")], dense=True)
+
+
+def _verdict(verdict: words.Verdict | str, moment: Moment) -> None:
+    if isinstance(verdict, words.Verdict):
+        _line(verdict.headline, "verdict")
+        _line(words.hint(verdict, moment), "two-lines")
+    else:
+        _line(verdict, "verdict")
+        _line("", "two-lines")  # This keeps the buttons where they are.
 
 
 @solara.component
-def Settings(visit: Visit, values: dict[str, Any], move: Callable[[str, Any], None]) -> None:
-    """The sidebar. Its controls keep the ranges that they opened with, and show `values`."""
-    with solara.Sidebar(), solara.Column(gap="0", style="padding: 4px 16px; order: 1"):
-        for key, control in controls(visit.opened).items():
-            _control(control, values[key], partial(move, key))
-        solara.FileDownload(lambda: visit.scenario.to_yaml(), "scenario.yaml", "Download settings")
+def Buttons(step: Callable[[], None], reset: Callable[[], None]) -> None:
+    playing = solara.use_reactive(False)
+    ticks = solara.use_reactive(0)
+
+    def tick(event: Any = None) -> None:
+        # The browser may have asked just before it heard of a pause.
+        if playing.value:
+            step()
+        ticks.value += 1
+
+    def pause_and_reset() -> None:
+        playing.set(False)
+        reset()
+
+    with solara.Div(classes=["buttons"]):
+        solara.Button("Pause" if playing.value else "Play", lambda: playing.set(not playing.value), color="primary")
+        solara.Button("Step", step, disabled=playing.value)
+        solara.Button("Reset", pause_and_reset)
+        Ticker(playing=playing.value, ticks=ticks.value, event_tick=tick)
 
 
-def _control(control: Control, value: Any, change: Callable[[Any], None]) -> None:
-    if isinstance(control, Menu):
-        solara.Select(control.label, control.choices, value, change)
-    else:
-        _slider(control, value, change)
+def _crowd(view: View) -> None:
+    _line(words.state(view.moment), "two-lines")
+    with solara.Div(classes=["legend"]):
+        for strategy, colour in picture.legend(view.moment).items():
+            solara.Text(strategy, classes=["swatch"], style=f"border-left-color: {colour}")
+    with solara.Div(classes=["pictures"]):
+        for drawn in view.pictures:
+            with solara.Div():
+                _line(drawn.title, "quiet")
+                solara.Image(drawn.png, width="100%")
 
 
-def _slider(slider: Slider, value: float, change: Callable[[Any], None]) -> None:
-    # A slider would round a value between its steps by itself, and report that as a move.
+@solara.component
+def Settings(visit: Visit, view: View, verdict: words.Verdict | str, move: Callable[[str, Any], None]) -> None:
+    """The controls keep the ranges that they opened with, unless a verdict calls for longer ones."""
+    shown_controls = solara.use_memo(lambda: controls(visit.opened), [])
+    for key, control in shown_controls.items():
+        if isinstance(control, Menu):
+            MenuControl(control, view.values[key], partial(move, key))
+            continue
+        if isinstance(verdict, words.Verdict):
+            control = shown_controls[key] = reaching(key, control, verdict.critical_cost, verdict.least_bonus)
+        SliderControl(control, view.values[key], partial(move, key))
+    label = "Download the last settings that worked" if view.problem else "Download settings"
+    with solara.Div(classes=["buttons"]):
+        solara.FileDownload(visit.settings_file, "scenario.yaml", label)
+
+
+@solara.component
+def MenuControl(menu: Menu, value: str, change: Callable[[str], None]) -> None:
+    def choose(chosen: str) -> None:
+        if chosen != value:
+            change(chosen)
+
+    solara.v.Select(
+        label=menu.label,
+        items=[{"value": name, "text": f"{name}: {meaning}"} for name, meaning in menu.choices.items()],
+        v_model=value,
+        on_v_model=choose,
+        hide_details=True,
+        v_slots=[{"name": "selection", "children": [value]}],
+        menu_props={"contentClass": "choices", "maxWidth": "min(560px, 92vw)", "maxHeight": 620},
+    )
+    _line(menu.choices.get(value, ""), "quiet")
+
+
+@solara.component
+def SliderControl(slider: Slider, value: float, change: Callable[[float], None]) -> None:
     steps = round(value / slider.step)
     notch = round(steps * slider.step, _NOTCH_DIGITS)
-
-    def change_if_moved(new_value: float) -> None:
-        if new_value != notch:
-            change(new_value)
-
-    with solara.Row(gap="4px", style="align-items: center"):
-        solara.Text(f"{slider.label}: {value:g}", style="flex: 0 0 200px; font-size: 14px")
-        solara.v.Slider(
-            v_model=notch,
-            on_v_model=change_if_moved,
-            max=slider.maximum,
-            step=slider.step,
-            hide_details=True,
-        )
-
-
-@solara.component
-def Crowd(crowd: DrawnCrowd, verdict: str | None) -> None:
-    """The main column. `verdict` is None while it is being worked out."""
-    update_counter.get()  # reading Mesa's counter makes Solara render this again after each round
-    drawing = crowd.drawing
-    problem = crowd.visit.problem
-    headline = "Checking whether effort is an equilibrium…" if verdict is None else verdict
-    with solara.Column(gap="6px", style="max-width: 960px"):
-        solara.Text(words.HINT, style="opacity: 0.7; font-size: 14px")
-        # The messages below hold names that users chose, so they are shown as text and never as Markdown.
-        if problem:
-            solara.Error(children=[solara.Text(f"{problem} The crowd plays on under the last settings that worked.")])
-        solara.Text(headline, style="font-size: 1.25em; font-weight: 500")
-        solara.Text(drawing.state, style="min-height: 2.8em")
-        solara.Image(drawing.png, width="100%")
-        for warning in crowd.visit.scenario.warnings:
-            solara.Warning(children=[solara.Text(warning)], dense=True)
+    with solara.Div():
+        solara.Text(f"{slider.label}: {value:g}")
+        track = solara.v.Slider(v_model=notch, max=slider.maximum, step=slider.step, hide_details=True)
+    # This event comes when the slider is let go, so a drag starts one check and not many.
+    solara.v.use_event(track, "change", lambda widget, event, new_value: change(float(new_value)))

@@ -2,6 +2,7 @@
 
 import io
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,32 +14,59 @@ from simulator.report.figures.style import INK, colours_of, plain
 from simulator.report.words.phrases import cell, short
 
 # The layout is fixed, so that nothing jumps from round to round. All these sizes were chosen by eye.
-_INCHES = (10, 5.4)
-# Each panel's left, bottom, width and height, as shares of the figure.
-_WORKERS_PANEL = (0.06, 0.56, 0.3, 0.38)
-_EARNINGS_PANEL = (0.56, 0.56, 0.42, 0.38)
-_SHARES_PANEL = (0.06, 0.09, 0.74, 0.35)
+_INCHES = (3.6, 3.0)  # small enough that a phone can show one picture with readable text
+# Where the axes lie in each picture: their left, bottom, width and height, as shares of the figure.
+_WORKERS_AXES = (0.05, 0.05, 0.85, 0.9)
+_EARNINGS_AXES = (0.35, 0.02, 0.6, 0.96)
+_SHARES_AXES = (0.16, 0.16, 0.8, 0.8)
 _COLUMNS_PER_ROW = 1.25  # the shape of the grid of workers
-_ROW_OF_DOTS = 140  # points of width that the dots in one row of that grid share
+_ROW_OF_DOTS = 150  # points of width that the dots in one row of that grid share
 _MOST_BARS = 10
-_ROOM_FOR_LABELS = 0.2  # beyond the ends of the bars, as a share of their span
+_ROOM_FOR_LABELS = 0.35  # beyond the ends of the bars, as a share of their span
 _LEAST_ROUNDS = 30  # on the time axis, which therefore stays still during the first rounds
-_LONG_LEGEND = 10  # a legend with more entries than this needs small type
 
 
-def figure(moment: Moment) -> Figure:
-    drawing = Figure(figsize=_INCHES)
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    png: bytes
+
+
+def figures(moment: Moment) -> dict[str, Figure]:
+    """Each figure by its title. They are separate, so that a narrow window can put one below another."""
+    workers = "The workers, one dot each" if moment.free.all() else "The workers (squares never switch)"
+    earnings = "What each strategy would earn now: pay less cost, per label"
+    if moment.averages_groups:
+        earnings += ", as an average over the groups"
+    panels = {
+        workers: (_draw_workers, _WORKERS_AXES),
+        earnings: (_draw_earnings, _EARNINGS_AXES),
+        "The share of workers by strategy, round by round": (_draw_shares, _SHARES_AXES),
+    }
+
     colours = colours_of(moment.game.names)
-    _draw_workers(drawing.add_axes(_WORKERS_PANEL), moment, colours)
-    _draw_earnings(drawing.add_axes(_EARNINGS_PANEL), moment, colours)
-    _draw_shares(drawing.add_axes(_SHARES_PANEL), moment, colours)
-    return drawing
+    by_title = {}
+    for title, (draw, place) in panels.items():
+        by_title[title] = Figure(figsize=_INCHES)
+        draw(by_title[title].add_axes(place), moment, colours)
+    return by_title
 
 
-def png(moment: Moment) -> bytes:
+def pictures(moment: Moment) -> list[Picture]:
+    return [Picture(title, _png(figure)) for title, figure in figures(moment).items()]
+
+
+def legend(moment: Moment) -> dict[str, str]:
+    """The colour of each strategy that somebody has played in the rounds shown."""
+    colours = colours_of(moment.game.names)
+    was_played = moment.shares.sum(axis=0) > 0
+    return {short(name): colours[name] for name, played in zip(moment.game.names, was_played, strict=True) if played}
+
+
+def _png(figure: Figure) -> bytes:
     """The figure is drawn every round and never leaves this computer, so it is compressed as little as possible."""
     image = io.BytesIO()
-    figure(moment).savefig(image, format="png", dpi=120, pil_kwargs={"compress_level": 1})
+    figure.savefig(image, format="png", dpi=140, pil_kwargs={"compress_level": 1})
     return image.getvalue()
 
 
@@ -52,8 +80,6 @@ def _draw_workers(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
     for members, marker in ((moment.free, "o"), (~moment.free, "s")):
         ax.scatter(column[members], row[members], s=dot_area, c=worker_colours[members], marker=marker, linewidths=0)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(row.max() + 0.5, -0.5))
-    title = "The workers" if moment.free.all() else "The workers (squares never switch)"
-    ax.set_title(title, loc="left")
     ax.set_axis_off()
 
 
@@ -67,7 +93,6 @@ def _draw_earnings(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
     ax.set_yticks(positions, [plain(short(strategy)) for strategy in earnings])
     ax.set(xlim=_limits_around(amounts), ylim=(len(earnings) - 0.5, -0.5), xticks=[])
     ax.axvline(0, color=INK, linewidth=0.8)
-    ax.set_title("What each would earn now: pay less cost, per label", loc="right")
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
 
@@ -102,13 +127,9 @@ def _draw_shares(ax: Axes, moment: Moment, colours: dict[str, str]) -> None:
         np.arange(start, end + 1),
         steps[:, played].T,
         colors=[colours[strategy] for strategy in strategies],
-        labels=[plain(short(strategy)) for strategy in strategies],
         step="post",
     )
     ax.set(xlim=(start, max(end, _LEAST_ROUNDS)), ylim=(0, 1), xlabel="round")
-    ax.set_title("Share of workers by strategy", loc="left")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)
-    font_size = 6 if len(strategies) > _LONG_LEGEND else 10
-    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=font_size)

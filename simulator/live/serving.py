@@ -9,9 +9,12 @@ from importlib.util import find_spec
 from threading import Thread
 
 from simulator.errors import InputError, require
+from simulator.scenario.private_costs import require_known_costs
 from simulator.scenario.scenario import Scenario
 from simulator.spelling import option
 from simulator.studies.crowd_model import CrowdModel
+
+_SECONDS_TO_STOP = 5  # after Ctrl+C, for a round that is being played to end
 
 served: list[Scenario] = []  # Solara imports the page by its name, so the page finds its scenario here
 
@@ -28,7 +31,8 @@ _SOLARA_SETTINGS = {
 
 def serve(scenario: Scenario, port: int, browser: bool, announce: Callable[[str], None]) -> None:
     """Serve the page until Ctrl+C. `announce` is given its address, and `browser` says whether to open it."""
-    has_extra = all(find_spec(package) for package in ("solara", "altair", "uvicorn"))
+    require_known_costs(scenario.game, "explore")
+    has_extra = all(find_spec(package) for package in ("solara", "uvicorn"))
     require(has_extra, "explore needs the extra 'live'. In a checkout: pip install '.[live]'")
     CrowdModel(scenario)  # a user's part that fails should say so here, not on a blank page
     listener = _listen_on(port)
@@ -43,7 +47,7 @@ def serve(scenario: Scenario, port: int, browser: bool, announce: Callable[[str]
         announce(address)
         if browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_STOP))
         server.run([listener])
 
 
