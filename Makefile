@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-live test-lowest lint wheel-check results
+.PHONY: demo docs test test-live test-lowest lint wheel-check results
 
 demo: $(VENV)/.installed
 	$(BIN)/crowdeq run baseline
@@ -27,6 +27,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+docs: $(VENV)/.installed-docs
+	$(BIN)/python docs/site/write_reference.py
+	$(BIN)/mkdocs build --strict
+
 wheel-check: $(VENV)/.installed-dev
 	bash .ci/check-wheel $(BIN)/python
 
@@ -42,4 +46,8 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[docs]'
 	touch $@ $(VENV)/.installed
