@@ -3,14 +3,13 @@
 from simulator.planning.design.advice import advise
 from simulator.planning.design.cautions import about_default_gold_cost, about_winner
 from simulator.planning.design.outputs import design_summary, design_tables, design_texts, rerun_options
-from simulator.planning.design.plan import Terms, default_gold_cost
 from simulator.planning.design.presets import (
     Presets,
     as_pay_would_run,
     usable_in_a_real_job,
     with_copies_for_any_preset,
 )
-from simulator.planning.design.trials import Goal
+from simulator.planning.design.terms import DEFAULT_MAX_LABELS, Goal, Terms, default_gold_cost
 from simulator.runner import Progress, Runner
 from simulator.scenario.scenario import ScenarioSource, load
 from simulator.store.result import Result
@@ -25,19 +24,30 @@ def design(
     fee: float = 0.0,
     wage: float | None = None,
     seconds: float | None = None,
+    max_labels: int = DEFAULT_MAX_LABELS,
+    waves: bool = False,
+    currency: str | None = None,
     unique: bool = False,
     mechanisms: Names = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Search workers, mechanism, overlap, copies, gold and bonus. With `unique`, effort must be the only equilibrium.
+    """Find the cheapest plan under which effort pays, and a share `accuracy` of the answers are right.
 
-    Fixed pay never falls below `wage` an hour at `seconds` a label, and `fee` is a share added to all pay.
+    A plan chooses a qualification test, the number of workers, the labels on each task, the mechanism, the gold, and
+    the threshold, cap and size of the bonus.
+
+    Fixed pay never falls below `wage` an hour at `seconds` a label, and `fee` is a share added to all pay. Each gold
+    task costs `gold_cost`. No worker gives more than `max_labels` labels. With `waves`, a task may get more labels only
+    where its workers disagree. With `unique`, effort must be the only equilibrium. `currency` is the symbol or name
+    that goes with each amount in the rule for workers.
     """
     scenario = load(scenario)
     runner = Runner(jobs, progress)
-    goal = Goal(accuracy, unique)
-    terms = Terms(default_gold_cost(scenario) if gold_cost is None else gold_cost, fee, wage, seconds)
+    goal = Goal(accuracy, unique, waves)
+    price_of_gold = default_gold_cost(scenario) if gold_cost is None else gold_cost
+    terms = Terms(price_of_gold, fee, wage, seconds, max_labels, currency)
+    terms.require_enough_workers(scenario)
 
     payable = as_pay_would_run(scenario)
     presets = Presets(*under_all_presets(with_copies_for_any_preset(payable), mechanisms))

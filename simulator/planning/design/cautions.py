@@ -2,10 +2,12 @@
 
 from simulator.equilibrium.verdict import interval_warnings
 from simulator.planning.design.advice import Advice
-from simulator.planning.design.plan import Terms
+from simulator.planning.design.evidence import group_pay
 from simulator.planning.design.presets import Presets
-from simulator.planning.design.trials import Demand
+from simulator.planning.design.terms import Terms
 from simulator.spelling import option
+
+_MOST_UNPAID = 0.1  # a judgement of the share of careful workers who can go unpaid before they would complain
 
 
 def about_winner(advice: Advice) -> list[str]:
@@ -14,10 +16,14 @@ def about_winner(advice: Advice) -> list[str]:
     winner = advice.recommendation.winner
     scenario = winner.plan.scenario
     warnings = [*scenario.warnings, *interval_warnings([winner.confirmation.plan.effort])]
-    if winner.demand is Demand.DOMINANT:
+    if scenario.settings.tasks.fitted_on_gold == 0:
+        warnings.append("The crowd was fitted without gold, so this accuracy is an upper bound. Fit it with gold.")
+    free_groups = [group for group in group_pay(winner.confirmation) if group["plays"] == "effort"]
+    unluckiest = max(free_groups, key=lambda group: group["no_bonus"])
+    if unluckiest["no_bonus"] > _MOST_UNPAID and advice.terms.wage is None:
         warnings.append(
-            "So few of each worker's labels are checked that luck weighs heavily: effort pays best on average, but "
-            "many workers would not learn that from their pay. Try shared_gold, or fewer workers."
+            f"Luck weighs heavily: {unluckiest['no_bonus']:.0%} of the careful workers in '{unluckiest['name']}' earn "
+            f"no bonus in a batch. Set {option('wage')}, so that they are still paid."
         )
     if scenario.game.mechanism.correction == "oracle":
         warnings.append(

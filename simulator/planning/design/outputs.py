@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 from simulator.planning.accuracy import caveat
 from simulator.planning.design.advice import Advice
 from simulator.planning.design.announcement import announcement
+from simulator.planning.design.evidence import confirmation_summary
 from simulator.planning.design.plan import Plan
 from simulator.planning.design.presets import pay_needs
 from simulator.planning.design.rows import COLUMNS, plan_row
-from simulator.planning.design.trials import Confirmation, Demand
+from simulator.planning.design.terms import DEFAULT_MAX_LABELS
+from simulator.planning.design.trials import Demand
 from simulator.scenario.scenario import Scenario
 from simulator.store.frames import frame
-from simulator.summaries.design import ConfirmationSummary, DesignSummary
+from simulator.summaries.design import DesignSummary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +27,9 @@ def design_summary(advice: Advice, scenario: Scenario) -> DesignSummary:
         wage=advice.terms.wage,
         seconds=advice.terms.seconds,
         unique=advice.goal.unique,
+        waves=advice.goal.waves,
+        max_labels=int(advice.terms.max_labels),
+        currency=advice.terms.currency,
         winner=None,
         confirmation=None,
         fragile=None,
@@ -32,6 +37,7 @@ def design_summary(advice: Advice, scenario: Scenario) -> DesignSummary:
         leaving_out=None,
         pay_needs=None,
         cheaper_but_fragile=None,
+        in_waves=None,
         commonest_fault=advice.rejections.commonest_fault(),
         best_accuracy=advice.best_accuracy.value,
         ceiling=advice.ceiling.value,
@@ -40,12 +46,15 @@ def design_summary(advice: Advice, scenario: Scenario) -> DesignSummary:
     if advice.recommendation is not None:
         winner = advice.recommendation.winner
         summary["winner"] = plan_row(winner.plan)
-        summary["confirmation"] = _confirmation(winner.confirmation)
+        summary["winner"]["flat_cost"] = advice.recommendation.flat_cost
+        summary["confirmation"] = confirmation_summary(winner.confirmation)
         summary["fragile"] = winner.demand is Demand.HOLDS
         summary["reach"] = advice.recommendation.reach
         summary["leaving_out"] = advice.recommendation.leaving_out
         summary["pay_needs"] = pay_needs(winner.plan.scenario.game)
         summary["cheaper_but_fragile"] = advice.rejections.cheaper_but_fragile(winner.plan.cost)
+        if advice.recommendation.in_waves is not None:
+            summary["in_waves"] = plan_row(advice.recommendation.in_waves)
     return summary
 
 
@@ -77,25 +86,23 @@ def rerun_options(advice: Advice) -> dict[str, object]:
         "wage": terms.wage,
         "seconds": terms.seconds,
         "unique": advice.goal.unique,
+        "waves": advice.goal.waves,
+        "max_labels": None if terms.max_labels == DEFAULT_MAX_LABELS else terms.max_labels,
+        "currency": terms.currency,
     }
 
 
-def _confirmation(confirmation: Confirmation) -> ConfirmationSummary:
-    return ConfirmationSummary(
-        seed=confirmation.plan.effort.game.seed,
-        accuracy=confirmation.accuracy.value,
-        accuracy_low=confirmation.accuracy.low,
-        accuracy_high=confirmation.accuracy.high,
-        least_utility=confirmation.least_utility,
-        bonus_total=confirmation.plan.bonus_total,
-    )
-
-
 def _winner_file(plan: Plan) -> str:
-    left_out = plan.setup.workforce.left_out
-    if not left_out:
-        return plan.scenario.to_yaml()
-    names = ", ".join(left_out)
-    on_one_line = " ".join(names.split())  # a line break in a group's name would end the comment
-    comment = f"# Left out: {on_one_line}. Keep such workers from the batch, by the blocklist.csv of crowdeq pay.\n"
-    return comment + plan.scenario.to_yaml()
+    """A scenario has no keys for hiring, so comments say how its crowd comes about."""
+    setup = plan.setup
+    workforce = setup.workforce
+    comments = []
+    if workforce.left_out.any():
+        comments.append(f"Left out: {', '.join(workforce.names(workforce.left_out))}. A few of them pass any test.")
+    if workforce.test is not None:
+        test = workforce.test
+        comments.append(f"These are the workers who get at least {test.pass_mark} of {test.length} gold tasks right.")
+    if setup.counts[workforce.guessing].any():
+        comments.append("A group that plays shirk is too small to set the price, and is counted as guessing.")
+    # A line break in a group's name would end the comment.
+    return "".join(f"# {' '.join(comment.split())}\n" for comment in comments) + plan.scenario.to_yaml()

@@ -3,10 +3,15 @@
 from typing import NamedTuple
 
 from simulator.market.game import Game
+from simulator.mechanism.references import REFERENCES
+from simulator.mechanism.scores import SCORES
 from simulator.planning.accuracy import has_features
 from simulator.scenario.scenario import Scenario
 
 _COPIES_FOR_TRIPLES = 3  # the most labels on a task that any preset needs
+_KEYS_THAT_DESIGN_CHOOSES = (("mechanism", "threshold"), ("mechanism", "cap"), ("assignment", "lead"))
+_REFERENCES_OF_TRUTH = ("gold", "shared_gold")
+_SCORES_OF_ONE_WORKER = ("agreement", "prior_scaled", "balanced", "beyond_model")  # these read no other worker's labels
 
 
 class Presets(NamedTuple):
@@ -21,6 +26,9 @@ def as_pay_would_run(scenario: Scenario) -> Scenario:
     defaults = {"prior": scenario.to_dict()["tasks"]["prior"], "min_labels": 1, "few_labels": "lowest"}
     mechanism = scenario.settings.mechanism
     changes = {f"mechanism.{key}": value for key, value in defaults.items() if getattr(mechanism, key) is None}
+    for section, key in _KEYS_THAT_DESIGN_CHOOSES:
+        if getattr(getattr(scenario.settings, section), key) is not None:
+            changes[f"{section}.{key}"] = None
     return scenario.changed(changes)
 
 
@@ -58,6 +66,17 @@ def pay_needs(game: Game) -> list[str]:
     if mechanism.score.uses_model and shortcut is not None and shortcut.known != "none":
         needs.append("model_answers")
     return needs
+
+
+def checks_against_truth_alone(game: Game) -> bool:
+    """Whether a score depends only on the worker's own labels and on gold, so that what others do cannot move it."""
+    mechanism = game.mechanism
+    return (
+        any(mechanism.reference is REFERENCES[name] for name in _REFERENCES_OF_TRUTH)
+        and any(mechanism.score is SCORES[name] for name in _SCORES_OF_ONE_WORKER)
+        and mechanism.prior is not None
+        and game.contract.few_labels != "mean"
+    )
 
 
 def _why_unusable(game: Game) -> str | None:

@@ -55,7 +55,7 @@ def rejections_of(search: Search, winner: Winner | None) -> Rejections:
         if not is_winner:
             priced.append((plan_row(plan), fault))
     priced.sort(key=lambda rejection: rejection[0]["cost"])
-    inaccurate = [coverage_row(workforce, coverage) for workforce, coverage in search.inaccurate]
+    inaccurate = [coverage_row(coverages, each) for coverages in search.choices for each in coverages.inaccurate()]
     return Rejections(priced, unpriced, inaccurate)
 
 

@@ -1,12 +1,16 @@
 """A setup is every choice in a plan except the pay: whom to hire, the mechanism, the coverage and the gold."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from functools import cached_property
 
+from simulator.arrays import Ints
 from simulator.errors import InputError
 from simulator.planning.accuracy import has_features
-from simulator.planning.design.workforces import Coverage, Workforce
+from simulator.planning.design.coverage import Coverage, Coverages
+from simulator.planning.design.workforces import Workforce
 from simulator.scenario.scenario import Scenario
+from simulator.world.assignment import Redundancy
 
 # These are judgements. The amounts roughly double, so that a few of them span what a requester might buy.
 _GOLD_AMOUNTS = (20, 40, 100, 200)
@@ -17,33 +21,60 @@ _TASKS_PER_GOLD_TASK = 10  # a large batch may also try a tenth of its tasks
 class Setup:
     """Most setups are ruled out by their count of labels alone, so the slow `scenario` is built only when needed."""
 
-    workforce: Workforce
+    coverages: Coverages  # of the workforce that is hired
     preset: str
     coverage: Coverage
-    gold: int  # the number of tasks whose truth is bought
+    gold: int  # the number of the batch's tasks whose truth is bought
     shares_gold: bool  # whether the preset has every worker label all the gold
+
+    @property
+    def workforce(self) -> Workforce:
+        return self.coverages.workforce
+
+    @property
+    def tasks(self) -> int:
+        return self.workforce.pool.game.world.tasks
+
+    @cached_property
+    def redundancy(self) -> Redundancy:
+        """How the tasks are dealt. Waves are stood in for by the overlap that gives as many labels."""
+        overlap, copies, lead = self.coverage
+        if lead is not None:
+            overlap = (self.coverages.labels_per_task(self.coverage) - 1) / (copies - 1)
+        return Redundancy(overlap, copies, common=self.gold if self.shares_gold else 0)
+
+    @cached_property
+    def workers(self) -> int:
+        """The fewest who can do the work. More would each need a test and the shared gold, or be checked less often."""
+        labels_besides_shared_gold = self.redundancy.label_count(self.tasks, workers=0)
+        room_for_them = self.coverages.max_labels - self.redundancy.common
+        needed = math.ceil(labels_besides_shared_gold / room_for_them)
+        return max(needed, self.workforce.fewest_workers, self.coverage.copies)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many of the workers come from each group of the pool."""
+        return self.workforce.counts(self.workers)
 
     @cached_property
     def label_count(self) -> int:
-        game = self.workforce.scenario.game
-        redundancy = replace(
-            game.world.redundancy,
-            overlap=self.coverage.overlap,
-            copies=self.coverage.copies,
-            common=self.gold if self.shares_gold else 0,
-        )
-        return redundancy.label_count(game.world.tasks, game.worker_count)
+        """The labels of the batch itself, without those of a test."""
+        return self.redundancy.label_count(self.tasks, self.workers)
+
+    @property
+    def keys(self) -> dict[str, object]:
+        """The setup's choices as the keys of a scenario, apart from its workers and waves."""
+        return {
+            "mechanism.preset": self.preset,
+            "mechanism.gold": self.gold,
+            "assignment.overlap": self.coverage.overlap,
+            "assignment.copies": self.coverage.copies,
+        }
 
     @cached_property
     def scenario(self) -> Scenario:
-        return self.workforce.scenario.changed(
-            {
-                "mechanism.preset": self.preset,
-                "mechanism.gold": self.gold,
-                "assignment.overlap": self.coverage.overlap,
-                "assignment.copies": self.coverage.copies,
-            }
-        )
+        waves = {} if self.coverage.lead is None else {"assignment.lead": self.coverage.lead}
+        return self.workforce.scenario(self.counts, self.keys | waves)
 
     @cached_property
     def is_possible(self) -> bool:
@@ -57,19 +88,22 @@ class Setup:
         return self.coverage.overlap == 1 or not needs_a_peer_for_every_label
 
 
-def setups_by_gold(workforce: Workforce, preset: Scenario, coverages: list[Coverage]) -> list[list[Setup]]:
-    """For each amount of gold that is worth trying under this preset, a setup for each coverage."""
+def setups_by_gold(coverages: Coverages, preset: Scenario, chosen: list[Coverage]) -> list[list[Setup]]:
+    """For each amount of gold that is worth trying under this preset, a setup for each of the chosen coverages."""
     name = preset.settings.mechanism.preset
     shares_gold = preset.game.mechanism.reference.shares_gold
     setups = []
-    for gold in _gold_amounts(preset):
-        setups.append([Setup(workforce, name, coverage, gold, shares_gold) for coverage in coverages])
+    for gold in _gold_amounts(preset, coverages.max_labels):
+        setups.append([Setup(coverages, name, coverage, gold, shares_gold) for coverage in chosen])
     return setups
 
 
-def _gold_amounts(preset: Scenario) -> list[int]:
-    if not preset.game.mechanism.needs_gold:
+def _gold_amounts(preset: Scenario, max_labels: int) -> list[int]:
+    mechanism = preset.game.mechanism
+    if not mechanism.needs_gold:
         return [0]
     tasks = preset.game.world.tasks
     largest = max(tasks // _TASKS_PER_GOLD_TASK, _GOLD_AMOUNTS[-1])
-    return sorted({min(amount, tasks) for amount in (*_GOLD_AMOUNTS, largest)})
+    # Gold that every worker labels may take up half of what a worker can do.
+    most = min(tasks, max_labels // 2) if mechanism.reference.shares_gold else tasks
+    return sorted({min(amount, most) for amount in (*_GOLD_AMOUNTS, largest)} - {0})

@@ -5,6 +5,7 @@ search tries many plans, so a crowd is followed only until its end is plain, and
 once the losses settle the matter.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -12,7 +13,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simulator.arrays import TIE, Floats, Ints
-from simulator.equilibrium.dominance import effort_is_dominant
 from simulator.equilibrium.dynamics import MAJORITY, mix_name
 from simulator.equilibrium.table import PayoffTable
 from simulator.learning.rules import RULES
@@ -31,7 +31,7 @@ _STARTS_PER_ALLOWED_LOSS = 40
 _REPLICATIONS_PER_START = 10  # a scenario that asks for a rough answer gets fewer starts
 _FEWEST_STARTS = 20
 _HARDEST_STARTS = 4  # a quick test plays only these, which have the least effort and so are the likeliest losses
-_STARTS_BEFORE_DOMINANCE = 8  # if these all go straight to effort, a test of dominance may spare the rest
+_LABELS_PER_CHOICE = 1000  # a worker who has given this many labels needs no further batches to choose by
 # The starts are played in sets of these sizes. Small sets come first, since a bad plan shows itself at once.
 # The sizes do not depend on the number of jobs, so that results do not either.
 _STARTS_PER_SET = (2, 2, 4, 8, 8, 16)
@@ -51,24 +51,16 @@ _LUCK_SAMPLES = (4, 12, 32)  # the rounds at effort that have been sampled in al
 
 
 @dataclass(frozen=True)
-class Ending:
-    """Where one start ended."""
-
-    name: str  # of a strategy, or of a mix of them
-    at_once: bool = False  # whether effort was nearly everyone's best reply from the first rounds
-
-
-@dataclass(frozen=True)
 class Reach:
     """Where the starts that were played ended."""
 
-    endings: list[Ending]
+    endings: list[str]  # each is the name of a strategy, or of a mix of them
     allowed_losses: int = 0
-    dominant: bool = False  # whether effort was shown to be dominant, so that the other starts were not needed
+    dominant: bool = False  # whether effort was shown to be dominant, so that no starts were needed
 
     @property
     def losses(self) -> Counter[str]:
-        return Counter(ending.name for ending in self.endings if ending.name != "effort")
+        return Counter(ending for ending in self.endings if ending != "effort")
 
     @property
     def fragile(self) -> bool:
@@ -91,9 +83,6 @@ def play_starts(table: PayoffTable, only_hardest: bool = False, stop_if_fragile:
         reach = replace(reach, endings=endings)
         if not waiting or (stop_if_fragile and reach.fragile):
             break
-        looks_dominant = len(endings) == _STARTS_BEFORE_DOMINANCE and all(end.at_once for end in endings)
-        if looks_dominant and effort_is_dominant(table):
-            return replace(reach, dominant=True)
     return reach
 
 
@@ -104,7 +93,7 @@ def random_start(game: Game, number: int) -> dict[str, float]:
     return dict(zip(game.deviations, shares, strict=True))
 
 
-def ending(game: Game, number: int) -> Ending:
+def ending(game: Game, number: int) -> str:
     """Follow a crowd from one start, until its best replies make plain where it will end."""
     effort = game.names.index("effort")
     replies_by_round = []
@@ -119,12 +108,12 @@ def ending(game: Game, number: int) -> Ending:
 
             most_make_an_effort = shares[effort] > 0.5
             if rounds >= _FEWEST_TREND_ROUNDS and most_make_an_effort and _stays_at_effort(game, heading[effort]):
-                return Ending("effort", at_once=is_early)
+                return "effort"
             has_settled = np.abs(heading - shares).sum() < _SETTLED_WITHIN
             if not is_early and has_settled and heading[effort] < _LOST_BELOW:
-                return Ending(mix_name(heading, game.names))
+                return mix_name(heading, game.names)
             if rounds > game.dynamics.rounds:
-                return Ending(mix_name(shares, game.names))
+                return mix_name(shares, game.names)
             market.step()
 
 
@@ -190,10 +179,12 @@ def _shares_of_free_workers(market: "Market", strategy_of_worker: Ints) -> Float
 
 def _under_best_response(game: Game) -> Game:
     """The game with workers who revise by best response, for long enough to settle, whatever the scenario says."""
+    labels_per_worker = game.label_count / game.worker_count
     dynamics = replace(
         game.dynamics,
         rule=RULES["best_response"],
         rounds=max(game.dynamics.rounds, _FEWEST_ROUNDS),
         revise=game.dynamics.revise or _DEFAULT_REVISE,
+        samples=min(game.dynamics.samples, math.ceil(_LABELS_PER_CHOICE / labels_per_worker)),
     )
     return replace(game, dynamics=dynamics)

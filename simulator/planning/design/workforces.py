@@ -1,113 +1,134 @@
-"""Whom a plan may hire: all of a scenario's workers, or all but its least skilled groups."""
+"""Whom a plan hires: anyone from the scenario's pool of workers, or only those who pass a test."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from simulator.answers.blocklist import LEAST_SKILL
-from simulator.arrays import Floats, ratio, tally
+from simulator.arrays import Bools, Floats, Ints, shares_of
 from simulator.market.game import Game
-from simulator.planning.accuracy import Accuracy, answer_accuracy
-from simulator.planning.batches import typical_batches
-from simulator.runner import Runner
+from simulator.market.profile import whole_workers
+from simulator.planning.design.qualification import SMALL_SHARE, Qualification, class_accuracies, tests_worth_trying
 from simulator.scenario.scenario import Scenario
 
-# Groups' skills are measured on about this many labels. Both are judgements, which balance noise against time.
-_LABELS_FOR_SKILL = 50_000
-_MOST_BATCHES = 50
-
-
-class Coverage(NamedTuple):
-    """How many labels the tasks get: a share `overlap` of them get `copies` labels each, and the rest get one."""
-
-    overlap: float
-    copies: int
-
-    @property
-    def extra_labels_per_task(self) -> float:
-        return self.overlap * (self.copies - 1)
+# Fewer workers are nearly always cheaper, but then the job's accuracy rests on who happens to come. This floor is a
+# judgement. It is also the smallest crowd in which one worker is no more than a small share.
+FEWEST_WORKERS = 20
+_NEGLIGIBLE_WORKERS = 0.1  # A group that is expected to supply less than this is not rounded up to a whole worker.
 
 
 @dataclass(frozen=True, eq=False)
 class Workforce:
-    """The workers who are hired. It remembers their accuracy at each coverage, which is slow to simulate."""
+    """The mix of those who are hired. Arrays [G] have an entry for each group of the pool."""
 
-    scenario: Scenario  # with only the hired groups
-    left_out: tuple[str, ...] = ()  # the names of the other groups
-    accuracies: dict[Coverage, Accuracy] = field(default_factory=dict)
+    pool: Scenario  # its groups stand for everyone who might apply
+    skill: Floats  # [G]: each group's mean accuracy over the classes
+    test: Qualification | None = None
 
-    def accuracy(self, coverage: Coverage, runner: Runner) -> Accuracy:
-        if coverage not in self.accuracies:
-            call = (answer_accuracy, self.scenario, coverage.overlap, coverage.copies)
-            (self.accuracies[coverage],) = runner.each("Measuring accuracy", [call])
-        return self.accuracies[coverage]
+    @cached_property
+    def shares(self) -> Floats:
+        return _pool_shares(self.pool.game) if self.test is None else self.test.shares
 
-    def reaches(self, target: float, coverage: Coverage, runner: Runner) -> bool:
-        """Whether the answers are at least as accurate as the target, by more than the simulation's noise."""
-        return self.accuracy(coverage, runner).simulated_low >= target
+    @property
+    def mean_skill(self) -> float:
+        return float(self.shares @ self.skill)
+
+    @cached_property
+    def costs(self) -> Floats:
+        return np.array([group.cost for group in self.pool.game.groups])
+
+    @cached_property
+    def guessing(self) -> Bools:
+        """The free groups that are too small to set the price, and are weaker or dearer than those that do set it."""
+        free = self.pool.game.free
+        large = free & (self.shares > SMALL_SHARE)
+        if not large.any():
+            return large
+        would_raise_the_price = (self.skill < self.skill[large].min()) | (self.costs > self.costs[large].max())
+        return free & ~large & would_raise_the_price
+
+    @property
+    def trying(self) -> Bools:
+        """The groups whose effort a plan must buy."""
+        return self.pool.game.free & ~self.guessing
+
+    @property
+    def thinned(self) -> Bools:
+        """The groups that are rarer among those hired than in the pool."""
+        return self.shares < _pool_shares(self.pool.game)
+
+    @property
+    def left_out(self) -> Bools:
+        """The groups that the test keeps down to a small share."""
+        return self.thinned & (self.shares <= SMALL_SHARE)
+
+    @property
+    def effort_cost(self) -> float:
+        """The mean cost of the effort that goes into a label. A plan's bonus can hardly be less."""
+        return float((self.shares * self.costs)[self.trying].sum())
+
+    @property
+    def fewest_workers(self) -> int:
+        if self.test is None:
+            return min(FEWEST_WORKERS, self.pool.game.worker_count)
+        return FEWEST_WORKERS
+
+    def names(self, groups: Bools) -> list[str]:
+        return [self.pool.game.groups[index].name for index in np.flatnonzero(groups)]
+
+    def counts(self, workers: int) -> Ints:
+        """Divide this many workers among the groups. Guessers are rounded up, as far as they stay a small share."""
+        counts = np.zeros(len(self.shares), dtype=int)
+        guessers = math.ceil(workers * self.shares[self.guessing].sum() - _NEGLIGIBLE_WORKERS)
+        if guessers > 0:
+            by_group = whole_workers(self.shares[self.guessing], guessers)
+            counts[self.guessing] = np.minimum(by_group, math.floor(SMALL_SHARE * workers))
+        counts[~self.guessing] = whole_workers(self.shares[~self.guessing], workers - counts.sum())
+        if not counts[self.trying].any():  # a game needs somebody who has a choice
+            counts[counts.argmax()] -= 1
+            counts[np.argmax(self.shares * self.trying)] += 1
+        return counts
+
+    def scenario(self, counts: Ints, changes: Mapping[str, object] | None = None) -> Scenario:
+        """The pool's scenario with so many workers [G] of each group, who share the work evenly."""
+        written = self.pool.written
+        settings = self.pool.settings
+        written_groups = written.get("workers") or {}
+        if isinstance(written_groups, Mapping):
+            written_groups = [written_groups]
+
+        groups = []
+        for index in np.flatnonzero(counts):
+            group = {**(written_groups[index] or {}), "count": int(counts[index])}
+            if self.guessing[index]:
+                group["plays"] = "shirk"
+            groups.append(group)
+
+        hiring = {"workers": groups, "assignment.copies": min(settings.assignment.copies, int(counts.sum()))}
+        if settings.assignment.load_spread > 0:
+            hiring["assignment.load_spread"] = 0.0
+        if "profiles" in (written.get("equilibrium") or {}):
+            profiles = [play for play in settings.equilibrium.profiles if not _names_groups(play, self.pool.game)]
+            hiring["equilibrium.profiles"] = profiles or ["effort"]
+        return self.pool.changed({**hiring, **(changes or {})})
 
 
-def workforces_of(scenario: Scenario) -> list[Workforce]:
-    """First everyone, then everyone but the least skilled group, then all but the two least skilled, and so on.
-
-    A group may be left out only if `pay`'s block list would name its workers, since that is how a requester finds them.
-    """
-    game = scenario.game
-    workforces = [Workforce(scenario)]
+def workforces_of(pool: Scenario) -> list[Workforce]:
+    """First the workforce that needs no test, and then one for each test that is worth trying."""
+    game = pool.game
     if len(game.groups) == 1:
-        return workforces
-
-    skill = _group_skills(game)
-    sizes = np.array([group.count for group in game.groups])
-    median_skill = np.median(np.repeat(skill, sizes))
-    weakest_first = np.argsort(skill, kind="stable")
-    for cut in range(1, len(weakest_first)):
-        dropped = np.sort(weakest_first[:cut])
-        kept = np.sort(weakest_first[cut:])
-        would_be_blocked = median_skill > 0 and skill[dropped].max() < LEAST_SKILL * median_skill
-        still_a_game = game.free[kept].any() and sizes[kept].sum() >= 2
-        if would_be_blocked and still_a_game:
-            names = tuple(game.groups[index].name for index in dropped)
-            workforces.append(Workforce(_with_only(scenario, kept.tolist()), names))
-    return workforces
+        return [Workforce(pool, skill=np.ones(1))]
+    accuracies = class_accuracies(game)
+    tests = tests_worth_trying(accuracies, _pool_shares(game))
+    return [Workforce(pool, accuracies.mean(axis=1), test) for test in [None, *tests]]
 
 
-def _group_skills(game: Game) -> Floats:
-    """Each group's agreement with the truth beyond chance, from 0 for not looking to 1 for always being right.
-
-    With t the shares of the truths and a the shares of the group's labels, skill = (accuracy − t·a) / (1 − t·t).
-    """
-    shape = (len(game.groups), game.world.classes, game.world.classes)
-    batch_count = int(np.clip(_LABELS_FOR_SKILL / game.label_count, 1, _MOST_BATCHES))
-    counts = np.zeros(shape)  # [group, truth, label]
-    for job, labels in typical_batches(game, batch_count):
-        counts += tally(shape, job.group[labels.worker], job.truth, labels.value)
-
-    joint = ratio(counts, counts.sum(axis=(1, 2), keepdims=True))
-    truth_shares = joint.sum(axis=2)
-    label_shares = joint.sum(axis=1)
-    accuracy = np.trace(joint, axis1=1, axis2=2)
-    return ratio(accuracy - np.vecdot(truth_shares, label_shares), 1 - np.vecdot(truth_shares, truth_shares))
-
-
-def _with_only(scenario: Scenario, kept: list[int]) -> Scenario:
-    """The scenario with only the groups at these positions, and with whatever else must change to stay valid."""
-    written = scenario.written
-    settings = scenario.settings
-    changes: dict[str, object] = {"workers": [written["workers"][index] for index in kept]}
-
-    worker_count = sum(settings.workers[index].count for index in kept)
-    if worker_count < settings.assignment.copies:
-        changes["assignment.copies"] = worker_count
-
-    if "profiles" in (written.get("equilibrium") or {}):
-        profiles = [profile for profile in settings.equilibrium.profiles if not _names_groups(profile, scenario.game)]
-        changes["equilibrium.profiles"] = profiles or ["effort"]
-    return scenario.changed(changes)
+def _pool_shares(game: Game) -> Floats:
+    return shares_of(np.array([group.count for group in game.groups], dtype=float))
 
 
 def _names_groups(profile: object, game: Game) -> bool:
-    """Whether a profile is given group by group, in which case it names the groups that have gone."""
+    """Whether a profile is given group by group, in which case it may name groups that are not hired."""
     return isinstance(profile, Mapping) and not set(profile) <= set(game.names)
