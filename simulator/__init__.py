@@ -40,15 +40,16 @@ if TYPE_CHECKING:
     from simulator.studies.example import example
     from simulator.studies.fit import fit
     from simulator.studies.init import init
+    from simulator.studies.ledger import ledger
     from simulator.studies.pay import pay
     from simulator.studies.run import run
     from simulator.studies.sweep import sweep
 
 __all__ = [
     "CrowdModel", "InputError", "Principal", "Result", "Scenario", "Worker", "basins", "check_part", "claims",
-    "compare", "design", "equilibria", "example", "fit", "init", "list_scenarios", "load", "pay", "plot", "plots",
-    "register_learner", "register_reference", "register_rule", "register_score", "register_strategy", "run", "save",
-    "sweep",
+    "compare", "design", "equilibria", "example", "fit", "init", "ledger", "list_scenarios", "load", "pay", "plot",
+    "plots", "register_learner", "register_reference", "register_rule", "register_score", "register_strategy", "run",
+    "save", "sweep",
 ]  # fmt: skip
 
 # Names load on first use, so that the command's help appears quickly. A study lives in the module of its name.

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import typer
 
-from simulator.cli import design, equilibria, explore, file_commands, fit, pay, scenario_commands
+from simulator.cli import design, equilibria, explore, file_commands, fit, ledger, pay, scenario_commands
 from simulator.cli.flags import as_flag
 from simulator.cli.help import CommandsByHeading, FlagsByHeading
 from simulator.cli.start_up import tune_process
@@ -33,6 +33,7 @@ _COMMANDS_BY_HEADING: dict[str, dict[str, Any]] = {
     "Real jobs": {
         "example": file_commands.example,
         "pay": pay.pay,
+        "ledger": ledger.ledger,
         "fit": fit.fit,
         "design": design.design,
     },

@@ -2,7 +2,8 @@
 
 A classifier that is trained on noisy labels learns their bias. So each label is replaced by a soft *target*, its row
 of T⁻¹, whose mean is the truth. The ordinary loss on those targets is the unbiased loss of Natarajan and others, and
-of Patrini and others. `confusion.inverse_of` has a worked example, and docs/reference/mechanisms.md ("Learners") has the losses.
+of Patrini and others. `confusion.inverse_of` has a worked example, and docs/reference/mechanisms.md ("Learners") has
+the losses.
 """
 
 from collections.abc import Callable

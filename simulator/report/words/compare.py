@@ -196,10 +196,10 @@ def _reason(summary: CompareSummary, presets: list[_Preset]) -> Section:
 
 def _rivals(presets: list[_Preset]) -> Section:
     how_judged = (
-        "A cheap mechanism is risky if a crowd can also settle on not trying. The table at the top lists the other ways "
-        "of working that are equilibria at twice the mechanism's least bonus, or at the scenario's own where there is "
-        "no such bonus. They were not checked with the added threshold. A question mark means too close to call, "
-        "and “one answer” means that everyone gives the same answer to every task."
+        "A cheap mechanism is risky if a crowd can also settle on not trying. The table at the top lists the other "
+        "ways of working that are equilibria at twice the mechanism's least bonus, or at the scenario's own where "
+        "there is no such bonus. They were not checked with the added threshold. A question mark means too close to "
+        "call, and “one answer” means that everyone gives the same answer to every task."
     )
     buying = [preset for preset in presets if preset.buys_effort]
     unrivalled = [preset.name for preset in buying if set(preset.rival_verdicts.values()) == {"fails"}]
