@@ -15,7 +15,7 @@ def design(
     gold_cost: Annotated[
         float | None, Option(metavar="C", help="What one known answer costs. By default, ten times the cost of effort.")
     ] = None,
-    fee: Annotated[float, Option(metavar="SHARE", help="The platform's fee on each payment, such as 0.2.")] = 0.0,
+    fee: Annotated[float, Option(metavar="SHARE", help="The platform's fee on each payment, such as 0.33.")] = 0.0,
     wage: Annotated[float | None, Option(metavar="W", help="The least fixed pay for an hour; needs --seconds.")] = None,
     seconds: Annotated[float | None, Option(metavar="S", help="How long a label takes; needs --wage.")] = None,
     max_labels: Annotated[int, Option(metavar="N", help="The most labels that one worker can give.")] = 1000,

@@ -52,12 +52,13 @@ def answer_accuracy(
 ) -> Accuracy:
     """Forecast the accuracy with this overlap, these copies and this lead, which default to the scenario's.
 
-    The scenario's mechanism matters only through its learner, which supplies a machine's opinion of each task.
+    The scenario's mechanism matters through its learner, which supplies a machine's opinion of each task. Its shared
+    gold is labelled by every worker only if the overlap is the scenario's own.
     """
     game = scenario.game
-    redundancy = replace(game.world.redundancy, common=0)
+    redundancy = game.world.redundancy
     if overlap is not None:
-        redundancy = replace(redundancy, overlap=overlap)
+        redundancy = replace(redundancy, overlap=overlap, common=0)
     if copies is not None:
         redundancy = replace(redundancy, copies=copies)
     game = replace(game, world=replace(game.world, redundancy=redundancy))
@@ -117,7 +118,7 @@ def has_features(game: Game) -> bool:
 def _resized(game: Game) -> Game:
     """The game with no more tasks than matter, about the same load on each worker, and enough workers for a task."""
     enough_tasks = max(_LARGE_BATCH, _TASKS_PER_FEATURE * game.world.source.features)
-    tasks = min(game.world.tasks, enough_tasks)
+    tasks = min(game.world.tasks, enough_tasks + game.world.redundancy.common)
 
     least_scale = min(_FEWEST_WORKERS / game.worker_count, 1)
     scale = max(tasks / game.world.tasks, least_scale)

@@ -11,9 +11,11 @@ from simulator.planning.design.presets import (
 )
 from simulator.planning.design.terms import DEFAULT_MAX_LABELS, Goal, Terms, default_gold_cost
 from simulator.runner import Progress, Runner
+from simulator.scenario.private_costs import require_known_costs
 from simulator.scenario.scenario import ScenarioSource, load
 from simulator.store.result import Result
-from simulator.studies.common import Names, joined, parts_of, result_of, skipped_warnings, under_all_presets
+from simulator.studies.common import result_of
+from simulator.studies.presets import Names, joined, parts_of, skipped_warnings, under_all_presets
 
 
 def design(
@@ -43,6 +45,7 @@ def design(
     that goes with each amount in the rule for workers.
     """
     scenario = load(scenario)
+    require_known_costs(scenario.game, "design")
     runner = Runner(jobs, progress)
     goal = Goal(accuracy, unique, waves)
     price_of_gold = default_gold_cost(scenario) if gold_cost is None else gold_cost

@@ -45,7 +45,11 @@ class PlanRow(SetupRow):
     gold_total: NotRequired[float]
     test_total: NotRequired[float]  # the part of those totals that the test accounts for
     effort_cost: NotRequired[float]  # of the plan's labels, without the extra ones for gold and tests
-    flat_cost: NotRequired[float | None]  # the winner's only: the same accuracy on flat pay, if workers tried anyway
+
+
+class WinnerRow(PlanRow):
+    flat_cost: NotRequired[float | None]  # of the same accuracy on flat pay, if workers tried anyway
+    reference: NotRequired[str]  # what answers are checked against
 
 
 class GroupPay(TypedDict):
@@ -116,7 +120,7 @@ class DesignSummary(ScenarioSummary):
     currency: NotRequired[str | None]
 
     # These are all None if no plan was found.
-    winner: PlanRow | None
+    winner: WinnerRow | None
     confirmation: ConfirmationSummary | None
     fragile: NotRequired[bool | None]  # whether effort merely holds, so that a crowd may well not reach it
     reach: NotRequired[ReachSummary | None]

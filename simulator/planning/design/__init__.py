@@ -15,4 +15,5 @@ A plan is put together in steps, each in a file of its own:
     trials.py         what a priced plan must withstand
 
 Start at `advice.py`, which has `search.py` find the cheapest plan that passes, and gathers what the requester is told.
+docs/explanation/plans.md explains the method.
 """

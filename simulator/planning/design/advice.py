@@ -99,7 +99,7 @@ def _leaving_out(search: Search, plan: Plan) -> LeavingOut | None:
     setup = plan.setup
     has_test = setup.workforce.test is not None
     other_choices = [untested] if has_test else tested
-    alternative = search.cheapest_untried(
+    alternative = search.roughly_cheapest(
         [family for family in search.families if family.preset == setup.preset and family.coverages in other_choices]
     )
 

@@ -1,78 +1,114 @@
 """The winning rule in words for workers, since a bonus that nobody knows of buys no effort."""
 
-import math
-
 import numpy as np
 
+from simulator.currency import in_currency
+from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import FEW_LABELS
+from simulator.mechanism.scores import SCORES
 from simulator.payroll.cautions import fallback_words
+from simulator.planning.design.bonus_table import ANSWERS, bonus_table
+from simulator.planning.design.costs import pay_per_test_label
 from simulator.planning.design.plan import Plan
 
-_EXAMPLE_ANSWERS = 100  # a round number, so that a worker can check the example in their head
+_HALF_A_CENT = 0.005
 
 
 def announcement(plan: Plan) -> str:
-    """The text of rule.txt, which has a paragraph on each line."""
-    paragraphs = [_pay(plan), _score(plan), _example(plan), _few_labels(plan), _withholding(plan)]
-    return "".join(" ".join(sentences) + "\n" for sentences in paragraphs)
+    """The text of rule.txt. What a worker needs comes first, and the small print follows."""
+    paragraphs = [
+        _test(plan),
+        _pay(plan),
+        _checks(plan),
+        ["\n".join(_table(plan))],
+        _reading_the_table(plan),
+        ["In detail:", *_score(plan.scenario.game.mechanism), *_formula(plan), *_few_labels(plan)],
+        _withholding(plan),
+    ]
+    return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences) + "\n"
+
+
+def _test(plan: Plan) -> list[str]:
+    workforce = plan.setup.workforce
+    if workforce.test is None:
+        return []
+    pay = _rate(pay_per_test_label(workforce, plan.terms), plan)
+    return [
+        f"The job starts with a test of {workforce.test.length} tasks.",
+        f"You earn {pay} for each answer in it, whether you pass or not.",
+        f"You need {workforce.test.pass_mark} right answers to go on.",
+    ]
 
 
 def _pay(plan: Plan) -> list[str]:
-    lowest = _lowest_score(plan)
-    if lowest == 0:
-        paid_on = "your score"
-    elif callable(plan.scenario.game.mechanism.score.lowest):
-        paid_on = f"how far your score is above the lowest that your tasks allow (about {lowest:g})"
+    if plan.fixed_pay == 0:
+        return ["Your pay for the job is a bonus, which depends on how careful your work is."]
+    return [f"You earn {_rate(plan.fixed_pay, plan)} for each answer in the job, and a bonus for careful work."]
+
+
+def _checks(plan: Plan) -> list[str]:
+    reference = plan.scenario.game.mechanism.reference
+    sentences = [f"We check your answers against {reference.description}."]
+    if reference.audits:
+        sentences.append(
+            "Your answers can affect the model's guesses and which tasks the experts get. "
+            "The correction makes up for that, so on average you are checked against the right answers."
+        )
     else:
-        paid_on = f"how far your score is above the lowest possible, which is {lowest:g}"
-
-    earnings = f"a bonus of {_amount(plan.bonus)} times {paid_on}"
-    if plan.fixed_pay > 0:
-        earnings = f"{_amount(plan.fixed_pay)} whatever your score, plus {earnings}"
-    return [
-        f"For each answer you earn {earnings}.",
-        "Your bonus for the batch is rounded to the nearest 0.01, and is never negative.",
-    ]
-
-
-def _score(plan: Plan) -> list[str]:
-    game = plan.scenario.game
-    sentences = [
-        f"We check your answers against {game.mechanism.reference.description}.",
-        "Your own answers never change what they are checked against.",
-        f"Your score is {game.mechanism.score.description}.",
-    ]
-    if game.mechanism.clipped:
-        sentences.append("A score below 0 counts as 0.")
-    sentences.append(
-        "It rests on the answers that can be checked, but the bonus is paid on every answer that you give."
-    )
+        sentences.append("Your own answers never change what they are checked against.")
+    sentences.append("The bonus is paid on every answer that you give, checked or not.")
     return sentences
 
 
-def _example(plan: Plan) -> list[str]:
-    """A worked example. It starts from rounded figures, so that its arithmetic is right as printed."""
-    lowest = _lowest_score(plan)
-    headroom = _two_digits(plan.headroom)
-    score = round(lowest + headroom, 10)
-    bonus = _to_nearest_cent(_EXAMPLE_ANSWERS * plan.bonus * headroom)
-    if lowest == 0:
-        paid_on = f"{score:g}"
-    elif lowest < 0:
-        paid_on = f"({score:g} + {-lowest:g})"
-    else:
-        paid_on = f"({score:g} − {lowest:g})"
+def _table(plan: Plan) -> list[str]:
+    table = bonus_table(plan)
+    rows = [("Checks passed:" if table.goes_by_checks else "Score:", f"bonus for every {ANSWERS} answers")]
+    for step in table.steps:
+        bonus = in_currency(f"{step.bonus:,.2f}", plan.terms.currency)
+        rows.append((f"{step.achievement}:", "nothing" if step.bonus < _HALF_A_CENT else bonus))
+    width = max(len(achievement) for achievement, _ in rows)
+    return [f"    {achievement:<{width}}  {bonus}" for achievement, bonus in rows]
 
-    sentences = [
-        f"For example, you give {_EXAMPLE_ANSWERS} answers and score {score:g}, which is typical of careful work.",
-        f"Your bonus is {_EXAMPLE_ANSWERS} × {_amount(plan.bonus)} × {paid_on} = {bonus:,.2f}.",
-    ]
-    if plan.fixed_pay > 0:
-        fixed = round(_EXAMPLE_ANSWERS * plan.fixed_pay, 2)
+
+def _reading_the_table(plan: Plan) -> list[str]:
+    table = bonus_table(plan)
+    if not table.goes_by_checks:
+        return [f"Careful work scores about {table.typical}."]
+    sentences = [f"Careful work passes about {table.typical}."]
+    if plan.scenario.game.mechanism.score is not SCORES["agreement"]:
         sentences.append(
-            f"With the fixed pay of {_EXAMPLE_ANSWERS} × {_amount(plan.fixed_pay)} = {fixed:,.2f}, "
-            f"you earn {fixed + bonus:,.2f} in all."
+            "The table is for someone who does equally well on every kind of answer, so your bonus may differ from it. "
+            "Giving the same answer every time counts as guessing, however many checks it passes."
         )
+    return sentences
+
+
+def _score(mechanism: Mechanism) -> list[str]:
+    if mechanism.score is SCORES["balanced"]:
+        return ["for each kind of answer we take the share of its checks that you pass.", "Your score is their mean."]
+    if mechanism.score is not SCORES["prior_scaled"]:
+        return [f"your score is {mechanism.score.description}."]
+
+    points = "points, and more of them the rarer its answer is"
+    if mechanism.prior is not None:
+        fewest = f"{1 / mechanism.prior.max():.3g}"
+        most = f"{1 / mechanism.prior.min():.3g}"
+        points = f"from {fewest} points for the commonest answer to {most} for the rarest"
+        if fewest == most:
+            points = f"{most} points"
+    return [f"each check that you pass earns {points}.", "Your score is your points divided by your number of checks."]
+
+
+def _formula(plan: Plan) -> list[str]:
+    threshold = plan.paid_from
+    if plan.threshold is None and callable(plan.scenario.game.mechanism.score.lowest):
+        paid_on = f"how far your score is above the lowest that your tasks allow (about {threshold:g})"
+    else:
+        paid_on = "your score" if threshold == 0 else f"how far your score is above {threshold:g}"
+    sentences = [f"The bonus for each answer is {_rate(plan.bonus, plan)} times {paid_on}, and is never negative."]
+    if plan.cap is not None:
+        sentences.append(f"A score above {plan.cap:g} counts as {plan.cap:g}.")
+    sentences.append(f"Your bonus for the batch is rounded to the nearest {_rate(0.01, plan)}.")
     return sentences
 
 
@@ -81,7 +117,7 @@ def _few_labels(plan: Plan) -> list[str]:
     too_few = "none" if contract.min_labels == 1 else f"fewer than {contract.min_labels}"
     outcome = f"your score is {FEW_LABELS[contract.few_labels]}"
     if contract.few_labels == "lowest":
-        outcome += ", so you earn no bonus"
+        outcome = "you earn no bonus"
     return [f"If {too_few} of your answers can be checked, {outcome}."]
 
 
@@ -95,31 +131,13 @@ def _withholding(plan: Plan) -> list[str]:
 
     sentences = [f"All bonuses for a batch are withheld {', '.join(conditions)}."]
     if plan.fixed_pay > 0:
-        sentences.append("Fixed pay is never withheld.")
+        sentences.append("The fixed pay is never withheld.")
     if mechanism.needs_estimate:
         fallback = fallback_words(mechanism)
         sentences.append(f"If bonuses are paid but the others' answers, without yours, look like noise, {fallback}.")
     return sentences
 
 
-def _lowest_score(plan: Plan) -> float:
-    """The score from which the bonus is paid. Where that depends on a worker's tasks, this is its rough mean."""
-    game = plan.scenario.game
-    lowest = game.mechanism.score.lowest
-    if callable(lowest):
-        return _two_digits(plan.effort.measurement.lowest.mean())
-    return float(game.contract.counted(np.array(min(lowest, 0.0))))
-
-
-def _two_digits(number: float) -> float:
-    return float(f"{number:.2g}")
-
-
-def _to_nearest_cent(money: float) -> float:
-    """Half a cent rounds up, as it does in `pay`, even where floating-point error leaves it a hair short."""
-    return math.floor(100 * money + 0.5 + 1e-9) / 100
-
-
-def _amount(money: float) -> str:
+def _rate(money: float, plan: Plan) -> str:
     """Write out all the digits, since a worker should not meet 5e-05."""
-    return np.format_float_positional(money, trim="-")
+    return in_currency(np.format_float_positional(money, min_digits=2), plan.terms.currency)

@@ -31,7 +31,7 @@ def group_pay(confirmation: Confirmation) -> list[GroupPay]:
     """Where everyone who may choose makes an effort, each group is one role of the measurement."""
     plan = confirmation.plan
     measurement = plan.effort.measurement
-    drawn = confirmation.raw_scores.measurement.drawn  # [replication, role, S, worker]
+    drawn = measurement.drawn  # [replication, role, S, worker]
     assert drawn is not None
 
     rows = []
@@ -39,7 +39,6 @@ def group_pay(confirmation: Confirmation) -> list[GroupPay]:
         own = measurement.own[role]
         threshold = measurement.lowest[role]
         bonus_by_strategy = plan.bonus * (measurement.score[role] - threshold)
-        own_in_raw_game = confirmation.raw_scores.measurement.own[role]
         rows.append(
             GroupPay(
                 name=group.name,
@@ -48,7 +47,7 @@ def group_pay(confirmation: Confirmation) -> list[GroupPay]:
                 plays=group.plays or "effort",
                 bonus=float(bonus_by_strategy[own]),
                 bonus_without_effort=float(bonus_by_strategy[measurement.effort[role] == 0].max()),
-                no_bonus=float(np.mean(drawn[:, role, own_in_raw_game] <= threshold + TIE)),
+                no_bonus=float(np.mean(drawn[:, role, own] <= threshold + TIE)),
             )
         )
     return rows

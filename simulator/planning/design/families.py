@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simulator.planning.design.coverage import Coverages
-from simulator.planning.design.plan import Plan
 from simulator.planning.design.pricing import Pricing
 from simulator.planning.design.setups import Setup
 
@@ -26,21 +25,26 @@ class Family:
     def coverages(self) -> Coverages:
         return self.setups[0].coverages
 
+    @property
+    def gold(self) -> int:
+        return self.setups[0].gold
+
+    def differs_only_in_gold(self, other: "Family") -> bool:
+        if self.preset != other.preset or self.coverages is not other.coverages:
+            return False
+        return [setup.coverage for setup in self.setups] == [setup.coverage for setup in other.setups]
+
     @cached_property
     def richest(self) -> Setup | None:
         """None if no member is possible."""
         return next((setup for setup in reversed(self.setups) if setup.is_possible), None)
 
     @cached_property
-    def richest_plan(self) -> Plan | None:
-        """The richest setup, roughly priced, or None if no bonus buys effort under it."""
-        return None if self.richest is None else self.pricing.rough(self.richest)
-
-    @property
     def least_pay(self) -> float | None:
-        """The least that any member could pay for a label and buy effort, or None if no bonus buys it."""
-        if self.richest is not None and self.richest.scenario.game.minds_risk:
-            return 0.0  # more labels put more money at risk, so the richest member sets no bound
-        if self.richest_plan is None:
+        """Roughly the least that any member could pay for a label and buy effort, or None if no bonus buys it."""
+        if self.richest is None:
             return None
-        return self.pricing.terms.wage_per_label + self.richest_plan.bonus_per_label
+        if self.richest.scenario.game.minds_risk:
+            return 0.0  # more labels put more money at risk, so the richest member sets no bound
+        plan = self.pricing.rough(self.richest)
+        return None if plan is None else self.pricing.terms.wage_per_label + plan.bonus_per_label

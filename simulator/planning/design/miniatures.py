@@ -1,6 +1,6 @@
 """The small batch that is simulated in place of a large one.
 
-Whether effort pays depends on what one worker faces: how many labels they give, and what those are checked against.
+Whether effort pays depends on what one worker faces: how many of their labels are checked, and against what.
 A miniature keeps both, and has fewer workers and tasks.
 """
 
@@ -17,6 +17,8 @@ from simulator.scenario.scenario import Scenario
 # this many tasks for each feature to learn about as well as in the whole batch. Both are judgements.
 _FEWEST_LABELS = 5_000
 _TASKS_PER_FEATURE = 100
+# Among this many tasks for each gold one, a worker's number of checks has nine tenths of its variance in a large batch.
+_TASKS_PER_SPOT_CHECK = 10
 
 
 def miniature(setup: Setup) -> Scenario:
@@ -26,32 +28,36 @@ def miniature(setup: Setup) -> Scenario:
     scale = counts.sum() / setup.workers
 
     redundancy = setup.redundancy
-    tasks = redundancy.common + round(scale * (setup.tasks - redundancy.common))
-    changes = {"assignment.overlap": redundancy.overlap}
-    if _only_shared_gold_matters(game):
-        tasks = setup.gold
-        changes = {"assignment.overlap": 0.0, "assignment.copies": 2}
-    elif _gold_is_spread_over_workers(game):
-        changes["mechanism.gold"] = max(round(scale * setup.gold), 1)
-    else:
-        tasks = max(tasks, setup.gold)
-    return setup.workforce.scenario(counts, {**setup.keys, **changes, "tasks.count": tasks})
+    tasks = redundancy.common + round(scale * (_tasks_that_matter(setup) - redundancy.common))
+    gold = max(round(scale * setup.gold), 1) if _gold_is_spread_over_workers(game) else setup.gold
+    changes = {"tasks.count": max(tasks, gold), "mechanism.gold": gold, "assignment.overlap": redundancy.overlap}
+    if tasks == redundancy.common:
+        # The coverage then has no effect, and setups that differ only in it can share one simulation.
+        changes |= {"assignment.overlap": 0.0, "assignment.copies": 2}
+    return setup.workforce.scenario(counts, setup.keys | changes)
+
+
+def _tasks_that_matter(setup: Setup) -> int:
+    """Unchecked tasks matter only to others' references, to opponents who learn from them, and to the sum at stake."""
+    game = setup.scenario.game
+    is_plain = not game.world.opponents and not game.minds_risk and game.world.shortcut is None
+    if not is_plain or not checks_against_truth_alone(game):
+        return setup.tasks
+    if setup.shares_gold:
+        return setup.gold
+    return min(setup.tasks, _TASKS_PER_SPOT_CHECK * setup.gold)
 
 
 def _scale(setup: Setup) -> float:
+    """The share of the workers that is kept."""
     game = setup.scenario.game
     if game.mechanism.score.by_pair:
         return 1.0  # in a smaller crowd, two workers would share more tasks
-    least_scales = [max(FEWEST_WORKERS, setup.coverage.copies) / setup.workers, _FEWEST_LABELS / setup.label_count]
+    labels = setup.redundancy.label_count(_tasks_that_matter(setup), setup.workers)
+    least_scales = [max(FEWEST_WORKERS, setup.coverage.copies) / setup.workers, _FEWEST_LABELS / labels]
     if has_features(game) and not checks_against_truth_alone(game):
         least_scales.append(_TASKS_PER_FEATURE * game.world.source.features / setup.tasks)
     return min(max(least_scales), 1.0)
-
-
-def _only_shared_gold_matters(game: Game) -> bool:
-    """The other tasks still matter to an opponent who learns from them, and to a worker who minds the sum at stake."""
-    is_plain = not game.world.opponents and not game.minds_risk and game.world.shortcut is None
-    return is_plain and game.mechanism.reference.shares_gold and checks_against_truth_alone(game)
 
 
 def _gold_is_spread_over_workers(game: Game) -> bool:

@@ -13,7 +13,7 @@ from simulator.planning.design.terms import DEFAULT_MAX_LABELS
 from simulator.planning.design.trials import Demand
 from simulator.scenario.scenario import Scenario
 from simulator.store.frames import frame
-from simulator.summaries.design import DesignSummary
+from simulator.summaries.design import DesignSummary, WinnerRow
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,8 +45,11 @@ def design_summary(advice: Advice, scenario: Scenario) -> DesignSummary:
     )
     if advice.recommendation is not None:
         winner = advice.recommendation.winner
-        summary["winner"] = plan_row(winner.plan)
-        summary["winner"]["flat_cost"] = advice.recommendation.flat_cost
+        summary["winner"] = WinnerRow(
+            **plan_row(winner.plan),
+            flat_cost=advice.recommendation.flat_cost,
+            reference=winner.plan.scenario.settings.mechanism.reference,
+        )
         summary["confirmation"] = confirmation_summary(winner.confirmation)
         summary["fragile"] = winner.demand is Demand.HOLDS
         summary["reach"] = advice.recommendation.reach

@@ -41,6 +41,14 @@ class Plan:
         return self.effort.game.contract.threshold
 
     @property
+    def paid_from(self) -> float:
+        """The score above which the bonus is paid. Where that depends on a worker's tasks, this is its rough mean."""
+        if self.threshold is not None:
+            return self.threshold
+        lowest = self.effort.game.mechanism.score.lowest
+        return float(f"{self.effort.measurement.lowest.mean():.2g}") if callable(lowest) else min(lowest, 0.0)
+
+    @property
     def cap(self) -> float | None:
         return self.effort.game.contract.cap
 

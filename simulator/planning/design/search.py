@@ -42,6 +42,7 @@ class Search:
         self.priced: dict[Setup, Plan] = {}  # each at the least bonus that buys effort
         self.faults: dict[Setup, Fault] = {}  # the latest reason for which each setup fell
         self.preset_faults: dict[str, Fault | None] = {}  # None where a preset passed its screening
+        self._ruled_out: set[Family] = set()
         self.families: list[Family] = []
         for coverages in choices:
             self.families += self.families_for(coverages, coverages.promising(trials.goal.waves))
@@ -74,6 +75,17 @@ class Search:
 
         return cheapest(candidate(family, setup) for family in families for setup in family.setups)
 
+    def roughly_cheapest(self, families: list[Family]) -> Plan | None:
+        """The same at rough prices, which are quick and err on the low side."""
+
+        def candidate(setup: Setup) -> Candidate[Plan]:
+            yield self._floor(setup)
+            if setup.is_possible and setup.is_accurate and (plan := self.pricing.rough(setup)) is not None:
+                yield plan.cost
+                yield plan
+
+        return cheapest(candidate(setup) for family in families for setup in family.setups)
+
     def runners_up(self, winner: Winner) -> list[Plan]:
         """The dearer plans in which effort holds and against which nothing is known, from the cheapest."""
         ruled_out = {winner.plan.setup, *self.faults}
@@ -87,7 +99,17 @@ class Search:
         if demand is Demand.REACHED and not self._survives_screening(setup):
             return
         plan = yield from self._priced(family, setup)
-        if plan is not None:
+        if plan is None:
+            return
+        # No contract would mend these faults, so they are looked for first.
+        fault = self.trials.accuracy_fault(setup) or self.trials.withholding_fault(plan)
+        if fault is not None:
+            self.faults[setup] = fault
+            return
+        capped = self.pricing.cheaper_with_cap(plan)
+        if capped is not None and isinstance(outcome := self.trials.judge(capped, demand), Confirmation):
+            yield Winner(outcome, demand)
+        else:
             yield from self._try_rising_bonuses(plan, demand)
 
     def _floor(self, setup: Setup) -> float:
@@ -101,33 +123,45 @@ class Search:
         """Yield ever closer bounds on a setup's cost, and return its plan if it is accurate and buys effort."""
         if not setup.is_possible:
             return None
-        for bounding_family in (self._best_family(setup.preset), family):
-            if bounding_family.least_pay is not None:
-                yield self._cost_at(setup, bounding_family.least_pay)
-        if family.least_pay is None:
-            assert family.richest is not None
-            self.faults[family.richest] = self._no_bonus_buys_effort(family.richest)
-            return None
-        if not setup.coverages.is_accurate(setup.coverage):
+        for bounding_family in (self._with_most_gold(family), family):
+            if bounding_family.least_pay is None:
+                self._rule_out(bounding_family)
+                return None
+            yield self._cost_at(setup, bounding_family.least_pay)
+        if family in self._ruled_out or not setup.is_accurate:
             return None
 
         plan = self.pricing.safe(setup)
         if plan is None:
             self.faults[setup] = self._no_bonus_buys_effort(setup)
+            if self.pricing.safe(family.richest or setup) is None:
+                self._rule_out(family)
             return None
         self.priced[setup] = plan
         yield plan.cost
         return plan
 
+    def _rule_out(self, family: Family) -> None:
+        """No bonus buys effort under the family's richest setup, and so none is sought under the others."""
+        assert family.richest is not None
+        if family not in self._ruled_out:
+            self.faults[family.richest] = self._no_bonus_buys_effort(family.richest)
+            self._ruled_out.add(family)
+
+    def _with_most_gold(self, family: Family) -> Family:
+        """The family that differs only in having the most gold, which is taken never to raise the pay for a label."""
+        alike = [other for other in self.families if other.differs_only_in_gold(family) and other.richest is not None]
+        return max(alike, key=lambda other: other.gold, default=family)
+
     def _best_family(self, preset: str) -> Family:
         """The preset at its best: with the most skilled workers and the most gold, which are taken never to hurt."""
         families = [family for family in self.families if family.preset == preset]
-        return max(families, key=lambda family: (family.coverages.workforce.mean_skill, family.setups[0].gold))
+        return max(families, key=lambda family: (family.coverages.workforce.mean_skill, family.gold))
 
     def _survives_screening(self, setup: Setup) -> bool:
         """Screen each preset once. If it fails, its first sound setup is priced, to show what has been passed over."""
         if setup.preset not in self.preset_faults:
-            if not setup.is_possible or not setup.coverages.is_accurate(setup.coverage):
+            if not setup.is_possible or not setup.is_accurate:
                 return False
             fault = self.preset_faults[setup.preset] = self._fault_at_best(setup.preset)
             if fault is not None:
@@ -138,9 +172,9 @@ class Search:
 
     def _fault_at_best(self, preset: str) -> Fault | None:
         """A way in which crowds miss effort even under the preset's best family, at the highest bonus."""
-        plan = self._best_family(preset).richest_plan
+        richest = self._best_family(preset).richest
         # A threshold can leave a crowd that starts badly with no reason to improve, so the best case has none.
-        linear = None if plan is None else self.pricing.linear(plan)
+        linear = None if richest is None else self.pricing.linear(richest)
         if linear is None:
             return None
         best_case = linear.at_bonus(_RAISES[-1] * _first_bonus(linear))
@@ -152,11 +186,6 @@ class Search:
     def _try_rising_bonuses(self, priced: Plan, demand: Demand) -> Candidate[Winner]:
         """Put a plan through its trials at ever higher bonuses, each in its turn by cost, until one passes."""
         setup = priced.setup
-        fault = self.trials.withholding_fault(priced)  # no bonus would mend this, so it is looked for first
-        if fault is not None:
-            self.faults[setup] = fault
-            return
-
         first_bonus = _first_bonus(priced)
         for multiple in _RAISES:
             plan = priced.at_bonus(multiple * first_bonus)

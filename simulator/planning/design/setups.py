@@ -76,6 +76,10 @@ class Setup:
         waves = {} if self.coverage.lead is None else {"assignment.lead": self.coverage.lead}
         return self.workforce.scenario(self.counts, self.keys | waves)
 
+    @property
+    def is_accurate(self) -> bool:
+        return self.coverages.is_accurate(self.coverage)
+
     @cached_property
     def is_possible(self) -> bool:
         """Whether the choices go together, both in the simulator and in `pay`."""

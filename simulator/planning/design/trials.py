@@ -1,18 +1,17 @@
 """The tests that a priced plan must pass. The quickest come first, and the first fault ends them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 
 from simulator.equilibrium.dominance import effort_is_dominant
-from simulator.equilibrium.repricing import under_terms
 from simulator.equilibrium.search import find_equilibria
 from simulator.equilibrium.table import chunks
-from simulator.equilibrium.verdict import ROUNDING, Check
+from simulator.equilibrium.verdict import ROUNDING
 from simulator.planning.accuracy import Accuracy, answer_accuracy
-from simulator.planning.design.miniatures import miniature
 from simulator.planning.design.plan import Plan
 from simulator.planning.design.presets import checks_against_truth_alone
 from simulator.planning.design.pricing import Pricing
+from simulator.planning.design.setups import Setup
 from simulator.planning.design.starts import Reach, play_starts, share_tempted_by_luck
 from simulator.planning.design.terms import Goal
 from simulator.planning.design.withholding import withheld
@@ -42,11 +41,10 @@ class Fault:
 
 @dataclass(frozen=True)
 class Confirmation:
-    """A plan as measured again with all the replications, on random numbers that the search never saw."""
+    """A plan as measured again, on random numbers that the search never saw."""
 
     plan: Plan
     accuracy: Accuracy
-    raw_scores: Check  # before the threshold and the cap
     reach: Reach | None  # None if the plan was not asked to lead a crowd to effort
 
     @property
@@ -60,6 +58,7 @@ class Trials:
     goal: Goal
     pricing: Pricing
     _reaches: dict[tuple[Plan, bool], Reach] = field(default_factory=dict)  # by plan and quickness
+    _accuracies: dict[Setup, Accuracy] = field(default_factory=dict)
 
     @property
     def runner(self) -> Runner:
@@ -71,6 +70,18 @@ class Trials:
         if fault is not None:
             return fault
         return self._confirm(plan, self._reach(plan) if demand is Demand.REACHED else None)
+
+    def accuracy_fault(self, setup: Setup) -> Fault | None:
+        if self._fresh_accuracy(setup).value < self.goal.accuracy:
+            return Fault("with its own gold and on fresh random numbers, the answers miss the target")
+        return None
+
+    def _fresh_accuracy(self, setup: Setup) -> Accuracy:
+        """The search's forecasts leave out shared gold, whose labels can change how far each worker is trusted."""
+        if setup not in self._accuracies:
+            call = (answer_accuracy, setup.scenario.changed({"seed": _new_seed(setup)}))
+            (self._accuracies[setup],) = self.runner.each("Confirming", [call])
+        return self._accuracies[setup]
 
     def withholding_fault(self, plan: Plan) -> Fault | None:
         """Rehearse `pay` on honest batches, since workers cannot count on a bonus that is often withheld."""
@@ -152,15 +163,13 @@ class Trials:
 
     def _confirm(self, plan: Plan, reach: Reach | None) -> Confirmation | Fault:
         """The cheapest of many plans may owe its place to luck, which a new seed takes away."""
-        new_seed = {"seed": plan.scenario.game.reseeded().seed}
-        (accuracy,) = self.runner.each("Confirming", [(answer_accuracy, plan.scenario.changed(new_seed))])
-        if accuracy.value < self.goal.accuracy:
-            return Fault("on fresh random numbers, the answers miss the target", at_any_bonus=True)
-
-        raw_scores = self.pricing.raw_scores(miniature(plan.setup).changed(new_seed))
-        remeasured = replace(plan, effort=under_terms(raw_scores, plan.threshold, plan.cap).at_bonus(plan.bonus))
+        remeasured = self.pricing.afresh(plan, _new_seed(plan.setup))
         if not remeasured.effort_holds:
             return Fault("on fresh random numbers, effort is not shown to hold")
         if plan.fixed_pay + remeasured.surplus() < -ROUNDING:
             return Fault("on fresh random numbers, workers lose by taking part")
-        return Confirmation(remeasured, accuracy, raw_scores, reach)
+        return Confirmation(remeasured, self._fresh_accuracy(plan.setup), reach)
+
+
+def _new_seed(setup: Setup) -> int:
+    return setup.scenario.game.reseeded().seed

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from simulator.arrays import Ints
 from simulator.market import open_market
 from simulator.market.batch import Batch
 from simulator.market.game import Game
@@ -21,18 +22,18 @@ def _is_in_doubt(batch: Batch) -> bool:
     mechanism = batch.dealt.game.mechanism
     settlement = batch.settlement
     beliefs = estimate_from_all(batch.labels, mechanism.prior, mechanism.orientation, batch.dealt.known.gold)
+    constant_answers = [np.full_like(batch.labels.value, answer) for answer in range(batch.labels.classes)]
     reasons = doubts(
         mechanism,
         settlement,
         bool(beliefs.informative[0]),
-        mean_score=settlement.score[settlement.typical].mean(),
-        constant_score=max(_score_of_constant(batch, answer) for answer in range(batch.labels.classes)),
+        mean_score=_mean_score(batch, batch.labels.value),
+        constant_score=max(_mean_score(batch, reports) for reports in constant_answers),
     )
     return len(reasons) > 0
 
 
-def _score_of_constant(batch: Batch, answer: int) -> float:
-    """The mean score of the typical workers, had each given this one answer to every task."""
-    reports = np.full(len(batch.labels.task), answer)
-    scores = batch.dealt.game.contract.counted(batch.assessment.scorer.scores(reports))
+def _mean_score(batch: Batch, reports: Ints) -> float:
+    """The typical workers' mean score for these reports [L], before any threshold or cap."""
+    scores = batch.assessment.scorer.scores(reports)
     return float(scores[batch.settlement.typical].mean())

@@ -47,7 +47,7 @@ class Workforce:
         if not large.any():
             return large
         would_raise_the_price = (self.skill < self.skill[large].min()) | (self.costs > self.costs[large].max())
-        return free & ~large & would_raise_the_price
+        return np.asarray(free & ~large & would_raise_the_price)
 
     @property
     def trying(self) -> Bools:
