@@ -9,11 +9,7 @@ from simulator.scenario.scenario import Scenario
 from simulator.spelling import command_line
 from simulator.store.frames import frame
 from simulator.store.result import Result, new_result
-from simulator.studies.presets import Names as Names
-from simulator.studies.presets import joined as joined
-from simulator.studies.presets import parts_of as parts_of
-from simulator.studies.presets import skipped_warnings as skipped_warnings
-from simulator.studies.presets import under_all_presets as under_all_presets
+from simulator.studies.presets import Names, joined
 from simulator.summaries.common import ScenarioSummary
 from simulator.world.tasks import TableTasks
 

@@ -5,9 +5,11 @@ import pytest
 from scipy.stats import t as student
 
 import simulator
-from simulator.planning.design.plan import Plan, Terms
+from simulator.planning.design.coverage import Coverage, Coverages
+from simulator.planning.design.plan import Plan
 from simulator.planning.design.setups import Setup
-from simulator.planning.design.workforces import Coverage, Workforce
+from simulator.planning.design.terms import Terms
+from simulator.planning.design.workforces import Workforce
 from simulator.runner import Runner
 from tests.designing import _few_options  # noqa: F401
 
@@ -30,8 +32,10 @@ WORLD = {
 }
 
 
-def plan_at(bonus, gold=TASKS, wage=None, seconds=None):
-    setup = Setup(Workforce(simulator.load(WORLD)), "exact", Coverage(0.0, 2), gold, shares_gold=False)
+def plan_at(bonus, gold=TASKS, wage=None, seconds=None, changes=None):
+    workforce = Workforce(simulator.load(WORLD, changes), skill=np.array([0.9, 0.9, 0.95, 0.75]))
+    coverages = Coverages(workforce, target=0.6, max_labels=1000, runner=Runner(1))
+    setup = Setup(coverages, "exact", Coverage(0.0, 2), gold, shares_gold=False)
     (effort,) = Runner(1).check_all("", [setup.scenario], "effort")
     return Plan(setup, effort, Terms(0.0, 0.0, wage, seconds)).at_bonus(bonus)
 
@@ -61,12 +65,19 @@ def test_fixed_pay_allows_for_the_worst_off_groups_own_sampling_error():
     assert plan.fixed_pay == pytest.approx(0.8 - 0.4 * (scores.mean() - margin), abs=0.0011)
 
 
+def test_fixed_pay_makes_up_what_the_best_placed_group_could_earn_elsewhere():
+    workers = [BOTS, FREE[0] | {"outside_option": 2.0}, *FREE[1:]]
+    plan = plan_at(1.0, changes={"workers": workers})
+    assert plan.fixed_pay == pytest.approx(2.0 - (0.9 - 0.1), abs=0.011)
+
+
 def test_the_winner_reports_the_utility_of_its_worst_off_free_group(monkeypatch):
     monkeypatch.setattr("simulator.planning.design.setups._GOLD_AMOUNTS", (TASKS,))
-    summary = simulator.design(
-        simulator.load(WORLD), accuracy=0.6, mechanisms="exact", wage=9, seconds=8, jobs=1
-    ).summary
-    bonus = summary["winner"]["bonus"]
-    utilities = [0.02 + bonus * (1 - group["error"]) - group["cost"] for group in FREE]
-    assert bonus >= 0.8 / 0.45  # the least that buys the experts' effort
+    monkeypatch.setattr("simulator.planning.design.qualification._LENGTHS", ())
+    terms = {"wage": 9, "seconds": 8, "gold_cost": 0}
+    summary = simulator.design(simulator.load(WORLD), accuracy=0.6, mechanisms="exact", jobs=1, **terms).summary
+    free = [group for group in summary["confirmation"]["groups"] if group["name"] != "bots"]
+    utilities = [summary["winner"]["fixed_pay"] + group["bonus"] - group["cost"] for group in free]
+    assert summary["winner"]["bonus"] >= 0.8 / 0.45  # the least that buys the experts' effort
     assert summary["confirmation"]["least_utility"] == pytest.approx(min(utilities))
+    assert 0 < min(utilities) < np.mean(utilities) - 0.05

@@ -28,7 +28,7 @@ def miniature(setup: Setup) -> Scenario:
     scale = counts.sum() / setup.workers
 
     redundancy = setup.redundancy
-    tasks = redundancy.common + round(scale * (_tasks_that_matter(setup) - redundancy.common))
+    tasks = redundancy.common + round(scale ** _power(game) * (_tasks_that_matter(setup) - redundancy.common))
     gold = max(round(scale * setup.gold), 1) if _gold_is_spread_over_workers(game) else setup.gold
     changes = {"tasks.count": max(tasks, gold), "mechanism.gold": gold, "assignment.overlap": redundancy.overlap}
     if tasks == redundancy.common:
@@ -51,13 +51,17 @@ def _tasks_that_matter(setup: Setup) -> int:
 def _scale(setup: Setup) -> float:
     """The share of the workers that is kept."""
     game = setup.scenario.game
-    if game.mechanism.score.by_pair:
-        return 1.0  # in a smaller crowd, two workers would share more tasks
     labels = setup.redundancy.label_count(_tasks_that_matter(setup), setup.workers)
-    least_scales = [max(FEWEST_WORKERS, setup.coverage.copies) / setup.workers, _FEWEST_LABELS / labels]
+    share_of_tasks = _FEWEST_LABELS / labels
     if has_features(game) and not checks_against_truth_alone(game):
-        least_scales.append(_TASKS_PER_FEATURE * game.world.source.features / setup.tasks)
-    return min(max(least_scales), 1.0)
+        share_of_tasks = max(share_of_tasks, _TASKS_PER_FEATURE * game.world.source.features / setup.tasks)
+    share_of_workers = max(FEWEST_WORKERS, setup.coverage.copies) / setup.workers
+    return float(min(max(share_of_workers, share_of_tasks ** (1 / _power(game))), 1.0))
+
+
+def _power(game: Game) -> int:
+    """Half the workers keep their loads on half the tasks, but each pair shares as many only on a quarter of them."""
+    return 2 if game.mechanism.score.by_pair else 1
 
 
 def _gold_is_spread_over_workers(game: Game) -> bool:

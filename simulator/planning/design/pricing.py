@@ -94,7 +94,11 @@ class Pricing:
         effort = under_terms(raw, _default_threshold(raw), None)
         highest_lead = effort.measurement.lead + effort.critical * effort.measurement.lead_se  # [group, S]
         lead_by_strategy = np.where(effort.deviations, highest_lead, -np.inf).max(axis=0)
-        return effort.game.names[int(lead_by_strategy.argmax())]
+        rival = int(lead_by_strategy.argmax())
+        name = effort.game.names[rival]
+        if _improves_labels(effort, rival):
+            return f"{name}, which gives more accurate labels than effort does"
+        return name
 
     def _raw_scores(self, setup: Setup, sample: _Sample, for_caps: bool = False) -> Check:
         """Everyone's scores at effort, before any threshold or cap."""
@@ -134,6 +138,16 @@ def _check_of_effort(table: PayoffTable, sample: _Sample, doing: str) -> Check:
     replications = min(max(affordable, sample.fewest_replications), game.precision.replications)
     (check,) = table.checks([game.profile("effort")], replications, doing)
     return check
+
+
+def _improves_labels(effort: Check, strategy: int) -> bool:
+    """Such a deviation does the requester no harm. Labels' accuracy is measured only where a strategy is searched."""
+    searched = effort.measurement.searched
+    if searched is None:
+        return False
+    groups = np.flatnonzero(effort.game.free)
+    by_deviating = searched.label_accuracy[groups, effort.move_of_strategy[groups, strategy]]
+    return bool((by_deviating > searched.label_accuracy[groups, searched.own[groups]]).all())
 
 
 def _without_leaving(game: Game) -> Game:
