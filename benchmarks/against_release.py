@@ -1,4 +1,4 @@
-"""`crowdeq run baseline`, figures included, against the first release. It needs a git checkout."""
+"""`crowdeq run baseline`, figures included, against the release of format 1. It needs a git checkout."""
 
 import os
 import subprocess
@@ -9,7 +9,8 @@ from pathlib import Path
 
 from timing import interleaved
 
-ROOT, RELEASE = Path(__file__).resolve().parent.parent, "0f0c13e"
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "141fcba"
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode

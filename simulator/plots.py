@@ -9,9 +9,10 @@ from simulator.report.figures.design import designs
 from simulator.report.figures.equilibria import equilibria, equilibrium_outcomes
 from simulator.report.figures.estimates import confusion, error_rates
 from simulator.report.figures.fit import accuracy, agreement
-from simulator.report.figures.pay import worker_scores
+from simulator.report.figures.pay import worker_pay, worker_scores
 from simulator.report.figures.run import cost_curve, gains, payoff_matrix, shares
 from simulator.report.figures.sweep import sweep_map
+from simulator.report.figures.thresholds import lead_curve, thresholds
 
 __all__ = [
     "accuracy",
@@ -30,11 +31,14 @@ __all__ = [
     "equilibrium_outcomes",
     "error_rates",
     "gains",
+    "lead_curve",
     "measure",
     "payoff_matrix",
     "shares",
     "simplex",
     "sweep_map",
+    "thresholds",
     "tipping",
+    "worker_pay",
     "worker_scores",
 ]

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 import simulator
 from simulator.cli.flags import as_flag
 from simulator.spelling import command_line, option, options_spelled
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -35,3 +37,10 @@ def test_one_refusal_names_a_keyword_in_python_and_a_flag_in_a_shell(crowdeq):
     assert "Name them with --texts." in crowdeq("pay", "labels.csv", "--embed", "model").err
     with pytest.raises(simulator.InputError, match="Name them with `texts`"):
         simulator.pay("labels.csv", embed="model")
+
+
+def test_only_the_command_line_spells_a_flag():
+    package = ROOT / "simulator"
+    sources = [path for path in package.rglob("*.py") if package / "cli" not in path.parents]
+    assert len(sources) > 100
+    assert [path.name for path in sources if re.search(r"(?<![\w-])--[a-z]{2}", path.read_text("utf-8"))] == []

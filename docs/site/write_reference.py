@@ -73,7 +73,7 @@ def _command(name: str, command: Any) -> list[str]:
 
 
 def _flags(parameters: list[Any]) -> str:
-    return _table(["option", "meaning"], ([f"`{_typed(flag)}`", _meaning(flag)] for flag in parameters))
+    return _table(["Option", "Meaning"], ([f"`{_typed(flag)}`", _meaning(flag)] for flag in parameters))
 
 
 def _typed(parameter: Any) -> str:
@@ -103,7 +103,7 @@ def _python() -> list[str]:
         paragraphs += [f"## {name}", *_public_name(name, getattr(simulator, name))]
 
     reading = ([f"`{option.name}`", option.metadata["meaning"].replace("*", r"\*")] for option in fields(CrowdOptions))
-    return [*paragraphs, "## The reading options of pay and fit", _table(["keyword", "meaning"], reading)]
+    return [*paragraphs, "## The reading options of pay and fit", _table(["Keyword", "Meaning"], reading)]
 
 
 def _public_name(name: str, value: Any) -> list[str]:
@@ -111,7 +111,7 @@ def _public_name(name: str, value: Any) -> list[str]:
         figures = ([f"`{name}.{figure}`", _docstring(getattr(value, figure))] for figure in value.__all__)
         return [
             _docstring(value),
-            _table(["function", "what it draws"], ([a, " ".join(b.split())] for a, b in figures)),
+            _table(["Function", "What it draws"], ([a, " ".join(b.split())] for a, b in figures)),
         ]
     is_made_by_users = inspect.isfunction(value) or name in ("CrowdModel", "Worker")
     paragraphs = [_signature(name, value) if is_made_by_users else f"`{name}` is a class.", _docstring(value)]
@@ -153,7 +153,7 @@ def _scenario_keys() -> list[str]:
 
 def _keys(prefix: str, keys: dict[str, Any]) -> str:
     rows = ([f"`{prefix}{name}`", f"`{spelled(key.default)}`", key.description] for name, key in keys.items())
-    return _table(["key", "default", "meaning"], rows)
+    return _table(["Key", "Default", "Meaning"], rows)
 
 
 if __name__ == "__main__":

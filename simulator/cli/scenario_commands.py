@@ -58,7 +58,7 @@ def sweep(
     scenario: ScenarioName,
     vary: Annotated[
         list[str] | None,
-        Option(metavar="KEY=VALUES", help="a,b,c or linspace(0,1,11) or logspace(-2,0,5). Repeatable."),
+        Option(metavar="KEY=VALUES", help="A key and its values: a,b,c or linspace(0,1,11). Repeatable."),
     ] = None,
     dynamics: Annotated[bool, Option("--dynamics", help="Also run the dynamics in every cell.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Check and count the cells, and estimate the time.")] = False,

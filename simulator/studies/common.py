@@ -50,9 +50,10 @@ def result_of(
         "learner": game.mechanism.learner.description,
         "table_digest": source.digest if isinstance(source, TableTasks) else None,
         "classes": list(source.names),
-        "strategies": game.deviations,
         "settings": scenario.to_dict(),
     }
+    if "strategies" not in summary:  # `equilibria` also lists those that only a fixed group plays
+        record["strategies"] = game.deviations
     frames = {stem: frame(table) if isinstance(table, Sequence) else table for stem, table in tables.items()}
     files = {_SCENARIO_FILE: _scenario_file(scenario, not_rerunnable), **(texts or {})}
     return new_result(command, scenario.name, {**summary, **record}, frames, files)
@@ -72,10 +73,6 @@ def _scenario_file(scenario: Scenario, not_rerunnable: str | None) -> str:
         return scenario.to_yaml()
     on_one_line = " ".join(not_rerunnable.split())
     return f"# Not rerunnable: {on_one_line}.\n{scenario.to_yaml()}"
-
-
-def mechanisms_option(names: Names) -> list[str]:
-    return command_line("", [], {"mechanisms": joined(names)}).split()[2:]
 
 
 def rare_fallback_warning(where: str) -> str:

@@ -86,10 +86,12 @@ def profile_summary(check: Check) -> ProfileSummary:
         "label_accuracy": check.measurement.label_accuracy,
         "fallback_rate": check.measurement.fallback_rate,
         "replications_needed": check.replications_needed,
-        **bonus_bounds(ranges.holds),
         "not_failing": bonus_bounds(ranges.not_failing),
         "best_deviation": _best_deviation(check),
     }
+    if bounds := bonus_bounds(ranges.holds):
+        summary["bonus_from"] = bounds["bonus_from"]
+        summary["bonus_to"] = bounds["bonus_to"]
     if searched := searched_choice(check):
         summary["searched"] = searched_summary(searched)
     if relabelled := relabelled_choice(check):
