@@ -67,15 +67,17 @@ def plot(
             files = list(_report(result, format, style, view))
         except InputError:
             raise
-        except KeyError as error:
-            raise InputError(f"{folder} lacks the column or figure {error}. Run its command again.") from error
-        except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
-            tables = ", ".join(f"{stem}.csv" for stem in result.tables)
-            raise InputError(
-                f"{folder} cannot be drawn from {tables} ({error}). If one was edited, run its command again."
-            ) from error
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise InputError(_why_not_drawn(folder, result, error)) from error
         write_files(folder, command, files, keep_rest=True)
     return result
+
+
+def _why_not_drawn(folder: Path, result: Result, error: Exception) -> str:
+    if isinstance(error, KeyError) and isinstance(error.args[0], str):
+        return f"{folder} lacks the column or figure {error}. Run its command again."
+    tables = ", ".join(f"{stem}.csv" for stem in result.tables)
+    return f"{folder} cannot be drawn from {tables} ({error}). If one was edited, run its command again."
 
 
 def check_format(format: str) -> None:

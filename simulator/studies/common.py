@@ -9,7 +9,6 @@ from simulator.scenario.scenario import Scenario
 from simulator.spelling import command_line
 from simulator.store.frames import frame
 from simulator.store.result import Result, new_result
-from simulator.studies.presets import Names, joined
 from simulator.summaries.common import ScenarioSummary
 from simulator.world.tasks import TableTasks
 

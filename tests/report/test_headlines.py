@@ -218,7 +218,8 @@ def test_a_sweep_says_where_its_table_changes(seed):
     story = story_of(result)
 
     counts = pd.Series(verdicts.to_numpy().ravel()).value_counts()
-    assert f"an equilibrium in {counts['holds']}, is not in {counts['fails']} " in story.answer[0]
+    assert f"an equilibrium in {counts['holds']} of the 39 cells" in story.answer[0]
+    assert (f"too close to call in {counts.get('inconclusive')}." in story.answer[0]) == ("inconclusive" in counts)
     for bonus, sentence in zip((0.5, 1.25), story.answer[1:3], strict=True):
         last_holding = verdicts.index[verdicts[bonus] == "holds"].max()
         first_failing = verdicts.index[verdicts[bonus] == "fails"].min()

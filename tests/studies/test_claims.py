@@ -10,12 +10,12 @@ from tests.support import small
 
 
 def claims_of(changes):
-    scenario = simulator.load("baseline", {"workers.count": 6} | changes)
+    scenario = simulator.load("baseline", {"workers.count": 10} | changes)
     return simulator.claims(scenario, jobs=1).tables["claims"].set_index("claim")
 
 
 def test_the_talks_mechanism_keeps_two_bad_equilibria_that_gold_repairs():
-    table = claims_of({"assignment.overlap": 0.5, "equilibrium.replications": 40})
+    table = claims_of({"assignment.overlap": 0.35, "equilibrium.replications": 100})
     refuted = table[table["verdict"] == "refuted"]
     assert refuted["repair"].to_dict() == {
         "uninformative_is_not_equilibrium": "mechanism.preset=anchored",

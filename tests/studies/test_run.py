@@ -134,4 +134,4 @@ def test_any_valid_scenario_gives_finite_numbers_and_no_numpy_warning(changes):
     assert np.isfinite([result.summary["critical_cost"], *result.tables["history"]["pay"]]).all()
     story = story_of(result)
     paragraphs = [paragraph for section in story.sections for paragraph in section.paragraphs]
-    assert not re.search(r"\b(nan|None)\b", " ".join([*story.answer, *paragraphs]))
+    assert not re.search(r"\b(nan|None(?! of))\b", " ".join([*story.answer, *paragraphs]))

@@ -47,7 +47,10 @@ def simulated(monkeypatch):
 
 @contextmanager
 def started(*arguments, cwd=None):
+    # A shell makes its background jobs ignore Ctrl+C, and a child would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen([sys.executable, "-m", *map(str, arguments)], cwd=cwd, start_new_session=True)
+    signal.signal(signal.SIGINT, inherited)
     try:
         yield process
     finally:

@@ -133,11 +133,13 @@ def _doing(summary: SweepSummary, verdict_column: str) -> str:
 
 def _tally(summary: SweepSummary, cells: "pd.DataFrame", column: str) -> str:
     counts = cells[column].value_counts()
-    return (
-        f"Across {counted(summary['cells'], 'cell')}, everyone {_doing(summary, column)} is an equilibrium in "
-        f"{counts.get('holds', 0):,}, is not in {counts.get('fails', 0):,} and is too close to call in "
-        f"{counts.get('inconclusive', 0):,}."
+    tally = (
+        f"Everyone {_doing(summary, column)} is an equilibrium in {counts.get('holds', 0):,} of the "
+        f"{counted(summary['cells'], 'cell')} tried"
     )
+    if "inconclusive" in counts:
+        return f"{tally}, and is too close to call in {counts['inconclusive']:,}."
+    return f"{tally}."
 
 
 def _what_was_checked(summary: SweepSummary) -> str:

@@ -51,7 +51,7 @@ _MEANINGS = {
         "answers": "Each task's answer. Use the column final, which is the known answer where there is one.",
         "queue": "The fifth of the tasks whose answers are least sure, for more labels or an expert.",
         "more": "The tasks that need another label, with the fewest further labels that could settle each.",
-        "calibration": "On tasks with known answers, whether the answers are right as often as their probabilities say.",
+        "calibration": "On tasks with known answers, whether answers are right as often as their probabilities say.",
         "blocklist": "The workers who are shown to have under half the median skill. Skill is 0 for not looking.",
         "confusion": _REAL_CONFUSION,
         "audit": "The tasks for an expert to answer, each with the chance that it had of being drawn.",
