@@ -1,7 +1,7 @@
 """The best answers on real crowds, what features do to them, and when a bloc is reported.
 
 Usage: answers.py FOLDER. FOLDER/crowds has subfolders with labels.csv, gold.csv and perhaps features.csv.
-FOLDER/opinions has offensiveness and chatbot_pairs.
+FOLDER/opinions has offensiveness and chatbot_pairs. Gold is used only for judging. It needs the extra `benchmarks`.
 """
 
 import sys
@@ -9,39 +9,68 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from crowdkit.aggregation import DawidSkene
 
 from simulator import pay
 from simulator.answers.blocs import find_bloc
-from simulator.answers.dawid_skene import infer
-from simulator.arrays import Floats, Ints
-from simulator.mechanism.learners import LEARNERS
-from simulator.mechanism.train import held_out
-from simulator.tables.crowd.reading import read_crowd
-from simulator.tables.options import CrowdOptions
+from simulator.arrays import Ints
 from simulator.world.labels import Labels
 
 SCALES = {"offensiveness": ["1", "2", "3", "4", "5"], "chatbot_pairs": ["left", "tie", "right"]}
 DRAWS = 10
 
 
-def accuracies(labels: Labels, truth: Ints, features: Floats | None) -> dict[str, float]:
-    is_leading = labels.counts == labels.counts.max(axis=1, keepdims=True)
+def read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype={"task": str, "worker": str})
+
+
+def majority_accuracy(labels: pd.DataFrame, truth: pd.Series) -> float:
+    """A tie counts as a fair draw among the leading answers."""
+    votes = pd.crosstab(labels["task"], labels["label"]).loc[truth.index]
+    is_leading = votes.eq(votes.max(axis=1), axis=0).to_numpy()
+    truth_leads = is_leading[np.arange(len(truth)), votes.columns.get_indexer(truth)]
+    return float(np.mean(truth_leads / is_leading.sum(axis=1)))
+
+
+def pay_accuracy(labels: pd.DataFrame, truth: pd.Series, features: pd.DataFrame | None) -> float:
+    answers = pay(labels, features=features).tables["answers"].set_index("task")
+    return float((answers["label"][truth.index] == truth.astype(str)).mean())
+
+
+def accuracies(labels: pd.DataFrame, truth: pd.Series, features: pd.DataFrame | None) -> dict[str, float]:
     found = {
-        "majority vote": np.mean(is_leading[np.arange(labels.tasks), truth] / is_leading.sum(axis=1)),
-        "labels alone": np.mean(infer(labels).best == truth),
+        "majority vote": majority_accuracy(labels, truth),
+        "crowd-kit": (DawidSkene().fit_predict(labels)[truth.index] == truth).mean(),
+        "labels alone": pay_accuracy(labels, truth, None),
     }
     if features is not None:
-        learner = LEARNERS["logistic"]
-        machine = held_out(features, learner, learner.default_l2, np.random.default_rng(0))
-        found["with features"] = np.mean(infer(labels, machine).best == truth)
+        found["with features"] = pay_accuracy(labels, truth, features)
     return found
 
 
 def real_crowd(folder: Path) -> dict[str, float]:
-    features = next(folder.glob("features.csv"), None)
-    crowd = read_crowd(folder / "labels.csv", CrowdOptions(gold=folder / "gold.csv", features=features))
-    truth = crowd.gold.by_task(crowd.labels.tasks)
-    return accuracies(crowd.labels, truth, crowd.features) | {"bloc": len(find_bloc(crowd.labels))}
+    labels = read(folder / "labels.csv")
+    truth = read(folder / "gold.csv").set_index("task")["label"]
+    features = read(folder / "features.csv") if (folder / "features.csv").exists() else None
+    return accuracies(labels, truth, features)
+
+
+def block_list(folder: Path) -> dict[str, float]:
+    """Who is listed or taken for a bloc, and how right the listed workers and the rest are, with classes equal."""
+    labels = read(folder / "labels.csv")
+    truth = labels["task"].map(read(folder / "gold.csv").set_index("task")["label"])
+    result = pay(labels)
+    listed = result.tables["blocklist"]["worker"]
+    is_listed = labels["worker"].isin(listed)
+    is_right = labels["label"] == truth
+    return {
+        "workers": labels["worker"].nunique(),
+        "listed": len(listed),
+        "their share of the labels": is_listed.mean(),
+        "listed are right": is_right[is_listed].groupby(truth).mean().mean(),
+        "the rest are right": is_right[~is_listed].groupby(truth).mean().mean(),
+        "bloc": sum("bloc of" in warning for warning in result.summary["warnings"]),
+    }
 
 
 def dealt(rng: np.random.Generator, tasks: int, workers: int, copies: int) -> tuple[Ints, Ints]:
@@ -56,7 +85,10 @@ def lured_crowd(lure: float, copies: int, seed: int) -> dict[str, float]:
     task, worker = dealt(rng, 384, 20, copies)
     log_odds = rng.normal(-1.8, 0.7, 20)[worker] + 2.2 * truth[task] + lure * features[1, task]
     said = (rng.logistic(size=len(task)) < log_odds).astype(int)
-    return accuracies(Labels(task, worker, said, 384, 20), truth, features)
+    labels = pd.DataFrame({"task": task.astype(str), "worker": worker.astype(str), "label": said})
+    task_ids = pd.Index(np.arange(384).astype(str), name="task")
+    feature_table = pd.DataFrame(features.T, task_ids).add_prefix("f").reset_index()
+    return accuracies(labels, pd.Series(truth, task_ids), feature_table)
 
 
 def bloc_is_reported(tasks: int, other_view: float, seed: int) -> bool:
@@ -88,6 +120,7 @@ def show(title: str, columns: dict[str, object]) -> None:
 def main(folder: Path) -> None:
     crowds = sorted(path.parent for path in folder.glob("crowds/*/labels.csv"))
     show("Real crowds", {crowd.name: real_crowd(crowd) for crowd in crowds})
+    show("The block list", {crowd.name: block_list(crowd) for crowd in crowds})
 
     lured: dict[str, object] = {}
     for lure in (0.0, 0.9):

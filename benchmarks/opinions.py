@@ -11,6 +11,7 @@ import pandas as pd
 
 import simulator
 from simulator.market import open_market
+from simulator.payroll.scoring import CAP_AS_SHARE_OF_LEAD
 
 SCALES = {"offensiveness": ["1", "2", "3", "4", "5"], "chatbot_pairs": ["left", "tie", "right"]}
 CLICKERS = 20
@@ -59,8 +60,11 @@ def with_clickers(labels: pd.DataFrame, answers: list[str], each: int, rng: np.r
 
 
 def payments(labels: pd.DataFrame, **options: object) -> pd.DataFrame:
-    table = simulator.pay(labels, bonus=100, **options).tables["payments"].set_index("worker")
-    return table.assign(rate=table["pay"] / table["labels"])
+    tables = simulator.pay(labels, bonus=100, **options).tables
+    table = tables["payments"].set_index("worker")
+    return table.assign(
+        rate=table["pay"] / table["labels"], block_listed=table.index.isin(tables["blocklist"]["worker"])
+    )
 
 
 def tracking(labels: pd.DataFrame, scale: list[str]) -> pd.Series:
@@ -102,13 +106,15 @@ def minority(tasks: int, error: float, **options: object) -> pd.Series:
     rng = np.random.default_rng(1)
     labels = with_clickers(divided_crowd(rng, tasks, error), ["0", "1"], tasks // 8, rng)
     few_clickers = ~labels["worker"].isin([f"clicker{n}" for n in range(4, CLICKERS)])
-    rate = payments(labels[few_clickers], **options)["rate"]
-    by_kind = rate.groupby(rate.index.str.rstrip("0123456789")).mean()
-    return by_kind.drop("majority") / by_kind["majority"]
+    table = payments(labels[few_clickers], **options)
+    by_kind = table.groupby(table.index.str.rstrip("0123456789"))
+    rate = by_kind["rate"].mean()
+    listed = by_kind["block_listed"].sum().add_suffix(" listed")
+    return pd.concat([rate.drop("majority") / rate["majority"], listed])
 
 
 def relabelling(changes: dict[str, object]) -> pd.Series:
-    """What one rater earns by each way of reporting while the rest are honest, over what honesty earns."""
+    """What one rater earns for a label by each way of reporting, while the rest are honest."""
     game = simulator.load(RATINGS, changes).game
     earned = []
     with open_market(game) as market:
@@ -120,9 +126,18 @@ def relabelling(changes: dict[str, object]) -> pd.Series:
                 for way, grades in REPORTS.items()
             }
             earned.append({way: game.contract.pay(game.contract.counted(own)).mean() for way, own in scores.items()})
-    mean = pd.DataFrame(earned).mean()
-    print(f"With {changes or 'no change'}, honest pay is {mean['honest']:.4f} a label.")
-    return mean / mean["honest"]
+    return pd.DataFrame(earned).mean()
+
+
+def relabelling_by_rule() -> dict[object, pd.Series]:
+    """Pay over that of honesty. The cap is where `subjective` would put it, and the bonus is 1."""
+    graded = relabelling({})
+    earned = {
+        "graded": graded,
+        "with a cap": relabelling({"mechanism.cap": float(CAP_AS_SHARE_OF_LEAD * graded["honest"])}),
+        "quadratic": relabelling({"mechanism.preset": "rf15_quadratic"}),
+    }
+    return {rule: pay / pay["honest"] for rule, pay in earned.items()}
 
 
 def guessing_workers(folder: Path, **options: object) -> float:
@@ -158,8 +173,7 @@ if __name__ == "__main__":
         for subjective in (False, True)
     }
     show("Pay a label over the majority's, by tasks, error rate and subjective", divided)
-    rules = {"graded": {}, "with a cap": {"mechanism.cap": 0.057}, "quadratic": {"mechanism.preset": "rf15_quadratic"}}
-    show("Relabelling", {name: relabelling(changes) for name, changes in rules.items()})
+    show("Relabelling", relabelling_by_rule())
 
     for threshold in (None, "guess"):
         share = guessing_workers(data / "crowds/product_pairs", threshold=threshold)
