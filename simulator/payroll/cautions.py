@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simulator.arrays import TIE, Floats, totals
+from simulator.arrays import TIE, Bools, Floats, totals
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import FEW_LABELS
 from simulator.mechanism.scorer import LabelScorer
@@ -124,17 +124,22 @@ def _perfect_constants(scoring: Scoring, constant_scores: Floats) -> list[str]:
         return []
     return [
         f"A constant answer would have had a perfect score for {lucky.sum():,} of {judged.sum():,} workers. "
-        f"{_cure_for_perfect_constants(scoring)}"
+        f"{_cure_for_perfect_constants(scoring, lucky)}"
     ]
 
 
-def _cure_for_perfect_constants(scoring: Scoring) -> str:
-    """If the commonest class has a share s of the references, then n of them all give it with chance sⁿ."""
+def _cure_for_perfect_constants(scoring: Scoring, lucky: Bools) -> str:
+    """If the commonest class has a share s of the references, then n of them all give it with chance sⁿ.
+
+    That takes tasks to be dealt at random. They often are not, so the advice is also above what the lucky workers had.
+    """
     votes = scoring.of_all_labels.references.votes.sum(axis=0)
     share = float(votes.max() / votes.sum())
     if share >= 1:
         return "No number of labels will do: add tasks of the other classes."
-    needed = math.ceil(math.log(_MOST_LUCKY) / math.log(share))
+    if_dealt_at_random = math.ceil(math.log(_MOST_LUCKY) / math.log(share))
+    they_had = int(np.median(scoring.of_counted_labels.scorable[lucky]))
+    needed = max(if_dealt_at_random, they_had + 1)
     return f"To make that rare, give each worker at least {needed:,} scored labels."
 
 

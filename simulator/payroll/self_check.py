@@ -50,7 +50,8 @@ def _measured(scoring: Scoring, rng: np.random.Generator) -> RuleCheck:
     typical = scoring.settlement.typical
     label_count = len(labels.value)
     constants = [scorer.scores(np.full(label_count, answer)) for answer in range(labels.classes)]
-    constant_scores = scoring.rule.shown(np.array(constants))
+    # Where a constant answer scores exactly 0, arithmetic leaves dust that would be written as −5.8e−18.
+    constant_scores = scoring.rule.shown(np.where(np.abs(constants) < TIE, 0.0, constants))
     clicker_scores = scoring.rule.shown(scorer.scores(rng.integers(labels.classes, size=label_count)))
 
     mean_score = float(scoring.own_scores[typical].mean())

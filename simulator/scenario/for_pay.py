@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from simulator.errors import InputError
 from simulator.mechanism.references import REFERENCES
 from simulator.scenario.consistency import check_lead, check_mechanism_choices
 from simulator.scenario.errors import SettingError
@@ -11,6 +12,7 @@ from simulator.scenario.scenario import ScenarioSource, read_draft
 from simulator.scenario.schema import MechanismSettings, Settings
 from simulator.scenario.validation import validate
 from simulator.scenario.yaml_text import dump, plain
+from simulator.spelling import option
 
 _KEYS_THAT_BEAR_ON_PAY = ("seed", "mechanism", "presets", "equilibrium")
 
@@ -38,11 +40,15 @@ def load_for_pay(source: ScenarioSource, overrides: Overrides | None, **terms: o
         Override(("mechanism", key), plain(value), origin=key) for key, value in terms.items() if value is not None
     ]
     draft = read_draft(source).changed([*read_overrides(overrides), *from_options])
-    with draft.locating_errors():
+    try:
         settings = validate(draft.data)
         check_mechanism_choices(settings.mechanism)
         check_lead(settings)
         _check_works_on_real_labels(settings.mechanism)
+    except SettingError as error:
+        if any(error.path == given.path for given in from_options):
+            raise InputError(f"{option(error.path[-1])}: {error.problem}") from None
+        raise draft.locate(error) from error.__cause__
     return PayScenario(settings, draft.data)
 
 

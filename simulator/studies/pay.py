@@ -74,7 +74,8 @@ def pay(
         scenario, overrides, prior, min_labels, threshold=threshold, cap=cap, order=order, subjective=subjective
     )
     with using_ledger(ledger, dry_run) as opened_ledger:
-        crowd = on_one_thread(read_crowd, labels, crowd_options, rule_options.order)
+        ledger_file = None if opened_ledger is None else opened_ledger.path
+        crowd = on_one_thread(read_crowd, labels, crowd_options, rule_options.order, ledger_file)
         try:
             run = on_one_thread(run_payroll, crowd, rule_options, money_options, opened_ledger)
         except InputError as error:

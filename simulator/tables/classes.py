@@ -89,9 +89,12 @@ class Classes:
             return [
                 f"Most of the {len(counts)} classes appear only once ({some(self.names)}). Check which column is read."
             ]
+        # A row of totals brings several stray classes at once, and they must not vouch for one another.
+        sizeable_counts = [count for count in counts if count > _HANDFUL]
+        usual_count = float(np.median(sizeable_counts)) if len(sizeable_counts) > 1 else median_count
         warnings = []
         for name, count in zip(self.names, counts, strict=True):
-            if doubt := _doubt_about(name, count, counts, median_count):
+            if doubt := _doubt_about(name, count, counts, usual_count):
                 warnings.append(f"'{name}' {doubt}. {fix_for(name)}")
         if len(warnings) > _MOST_DOUBTS:
             shown = warnings[: _MOST_DOUBTS - 1]
@@ -315,7 +318,7 @@ def _hidden_list_warnings(
     )
 
 
-def _doubt_about(name: str, count: int, counts: Sequence[int], median_count: float) -> str | None:
+def _doubt_about(name: str, count: int, counts: Sequence[int], usual_count: float) -> str | None:
     """Why a class with `count` labels may be no real class, as the rest of a sentence that starts with its name."""
     share = f"{count:,} of {sum(counts):,} labels"
     if _ABSTENTION.fullmatch(canonical(name)):
@@ -323,7 +326,7 @@ def _doubt_about(name: str, count: int, counts: Sequence[int], median_count: flo
     if not count:
         return "is a class that no label gives"
     rare_in_large_job = count < _RARE_SHARE_OF_MEAN * sum(counts) / len(counts)
-    rare_in_small_job = count <= _HANDFUL and count <= _RARE_SHARE_OF_MEDIAN * median_count
+    rare_in_small_job = count <= _HANDFUL and count <= _RARE_SHARE_OF_MEDIAN * usual_count
     if rare_in_large_job or rare_in_small_job:
         return f"is a very rare class ({share})"
     return None

@@ -17,7 +17,14 @@ from tests.by_value.plain import PRIOR, WORDS, job, read
 
 FIRST_LEDGER = Path(__file__).parent / "first_ledger"  # commit 141fcba wrote it, for weeks 1 and 2 of the labels there
 RULE = {"prior": PRIOR, "overrides": {"mechanism.preset": "output_agreement"}, "force": True, "ledger": "ledger.csv"}
-FLAGS = ["--prior", PRIOR, "--set", "mechanism.preset=output_agreement", "--no-plots", "--ledger", "ledger.csv"]
+FLAGS = [
+    f"--prior={PRIOR}",
+    "--set=mechanism.preset=output_agreement",
+    "--force",
+    "--no-plots",
+    "--ledger",
+    "ledger.csv",
+]
 LONG_ID = "1234567890123456789"
 
 JOB = job(120, copies=(3,)).replace({"worker": {"w00": "ann", "w01": "José", "w02": LONG_ID, "w03": "set-bo"}})
@@ -135,6 +142,22 @@ def test_a_re_export_that_spells_ids_differently_is_refused_alone_or_beside_the_
     refused([WEEK_1, again.assign(label=LABELS["label"])], named)
 
 
+def test_rows_that_do_not_record_their_reading_are_still_blamed_for_the_right_cause():
+    pay(WEEK_1)
+    cells().iloc[:, :7].to_csv("ledger.csv", index=False)
+    refused(LABELS.assign(task=LABELS["task"].astype(int)), "task '0' here is '0000'")
+
+
+def test_a_folder_of_exports_may_hold_its_own_ledger_and_results(crowdeq):
+    Path("job").mkdir()
+    flags = [*FLAGS[:-1], "job/ledger.csv", "--bonus", 1, "--out", "job/results"]
+    WEEK_1.to_csv("job/week.csv", index=False)
+    assert crowdeq("pay", "job", *flags).status == 0
+    WEEK_2.to_csv("job/week.csv", index=False)
+    assert crowdeq("pay", "job", *flags).status == 0
+    assert read("job/results").summary["counts"]["labels"] == len(WEEK_2)
+
+
 def test_labels_that_are_said_to_be_new_are_paid_once():
     pay(WEEK_1)
     again = WEEK_1.replace("ann", "Ann")
@@ -227,7 +250,9 @@ def test_ordinary_weeks_are_neither_refused_nor_warned_of():
     labels = job(300, copies=(3,), seed=1).replace({"worker": {"w00": "007", "w01": "7"}})
     number = labels["task"].str[1:].astype(int)
     labels["task"] = np.where(number < 150, "a", "A") + (number % 150).astype(str)
-    late = labels[labels["worker"] == "7"].tail(3)
+    own = labels[labels["worker"] == "7"]
+    look_alikes = labels["task"][labels["worker"].isin(["7", "007"])].str.swapcase()
+    late = own[~own["task"].isin(look_alikes)].tail(3)  # One label with a paid twin is too little to tell by.
     labels = labels.drop(late.index)[["task", "worker", "label"]]
     batches = [labels[:60], labels[60:450], labels[:600], labels[600:].rename(columns={"task": "task_id"}), late]
     for batch in batches[:-1]:

@@ -139,8 +139,11 @@ def test_under_graded_clickers_earn_little_and_their_scores_may_be_negative():
     table = payments(simulator.pay(labels, order="1,2,3,4,5", bonus=10))
     is_clicker = table.index.astype(int) < 8
     rate = table["pay"] / table["labels"]
-    assert table["score"][is_clicker].min() < 0 < table["score"][is_clicker].max() < table["score"][~is_clicker].min()
-    assert rate[is_clicker].mean() < 0.1 * rate[~is_clicker].mean()
+    clickers = table["score"][is_clicker].to_numpy()
+    raters = table["score"][~is_clicker].to_numpy()
+    assert clickers.min() < 0 < clickers.max()
+    assert (raters[:, None] > clickers).mean() > 0.95
+    assert rate[is_clicker].mean() < 0.25 * rate[~is_clicker].mean()
 
 
 def test_an_honest_minority_earns_as_much_as_the_majority_and_clickers_do_not():

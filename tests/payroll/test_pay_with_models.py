@@ -73,7 +73,7 @@ def test_an_audit_lists_its_tasks_first_and_pays_by_those_alone(crowdeq):
         assert not Path("o/prolific_bonuses.csv").exists()
         assert not Path("l").exists()
     padded = run(pd.concat([answered, undrawn]))
-    Path("l").unlink()
+    assert crowdeq("ledger", "l", "--void", 1).status == 0
     exact = run(answered)
     assert exact.payments["pay"].sum() > 0
     assert exact.payments.equals(padded.payments)

@@ -1,7 +1,7 @@
 import pytest
 
 from simulator import InputError
-from tests.tables.reading import BASE, ROWS, answers, gold, read, table
+from tests.tables.reading import BASE, CASES, ROWS, answers, gold, read, table
 
 
 def crowd_saying(said, truths=(), **options):
@@ -89,3 +89,8 @@ def test_a_hundred_classes_are_the_most():
     assert crowd_saying(range(100)).labels.classes == 100
     with pytest.raises(InputError, match=r"101 different answers.*limit of 100"):
         crowd_saying(range(101))
+
+
+def test_the_stray_classes_of_a_row_of_totals_do_not_vouch_for_one_another():
+    sheet = (CASES / "wide_header.csv").read_text() + "Total,8,9,7,7,9,10\n"
+    assert "'7' is a very rare class" in read({"l.csv": sheet}, wide=True).warnings[0]

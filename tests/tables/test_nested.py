@@ -229,3 +229,14 @@ def test_users_and_values_alone_are_not_argilla():
     votes.append({"user_id": "c", "value": 1, "status": "rejected"})
     crowd = read({"l.json": json.dumps([{"id": "t", "votes": votes}])}, worker="user_id", label="value")
     assert (answers(crowd), crowd.platform) == ({("t", "a", 1), ("t", "b", 0)}, None)
+
+
+def test_where_each_record_is_a_worker_the_refusal_lists_the_path_to_the_task():
+    records = [
+        {"user": {"id": worker}, "answers": [{"item": t, "said": a} for t, w, a in ROWS if w == worker]}
+        for worker in sorted({worker for _, worker, _ in ROWS})
+    ]
+    files = {"l.jsonl": lines(records)}
+    with pytest.raises(InputError, match=r"where to find the task.*answers\.item"):
+        read(files, worker="user.id", label="answers.said")
+    assert answers(read(files, worker="user.id", label="answers.said", task="answers.item")) == BASE

@@ -11,10 +11,12 @@ import pandas as pd
 from simulator.tables.canonical import canonical
 from simulator.tables.crowd.account import Kind, other_kind
 
-# In unrelated batches, a pattern of answers is equally frequent at most 37% of the time, which is the greatest chance
-# of any positive Poisson count. So this share of this many patterns is matched by luck under once in a thousand times.
-_FEWEST_PATTERNS = 8
-_SHARE_OF_PATTERNS = 0.9
+# In unrelated batches, a pattern of answers is equally frequent at most this often, which is the greatest chance of
+# any positive Poisson count.
+_CHANCE_OF_EQUAL_COUNTS = 0.37
+# These two are judgements.
+_SHARE_OF_PATTERNS = 0.9  # must recur, which leaves room for a few corrected answers
+_FALSE_ALARM = 0.001
 
 
 class Renamed:
@@ -35,12 +37,18 @@ class Renamed:
         return bool((available >= needed).all())
 
     def repeat(self, paid: pd.DataFrame) -> bool:
-        """Whether the paid labels' patterns recur exactly. That is strong evidence."""
+        """Whether the paid labels' patterns recur, alone or among other work. That is strong evidence."""
         paid_patterns = self._patterns(_with_canonical_answers(paid))
-        if len(paid_patterns) < _FEWEST_PATTERNS:
-            return False
-        recurring = sum(self._new_patterns[pattern] == count for pattern, count in paid_patterns.items())
-        return recurring >= _SHARE_OF_PATTERNS * len(paid_patterns)
+        surpluses = [self._new_patterns[pattern] - count for pattern, count in paid_patterns.items()]
+        if _is_beyond_luck([surplus == 0 for surplus in surpluses], _CHANCE_OF_EQUAL_COUNTS):
+            return True
+        return _is_beyond_luck([surplus >= 0 for surplus in surpluses], self._chance_of_holding_a_pattern)
+
+    @cached_property
+    def _chance_of_holding_a_pattern(self) -> float:
+        """Good and Turing's estimate of the chance that an unrelated batch's pattern is among the new ones."""
+        counts = list(self._new_patterns.values())
+        return max(1 - counts.count(1) / sum(counts), _CHANCE_OF_EQUAL_COUNTS)
 
     @cached_property
     def _new(self) -> pd.DataFrame:
@@ -57,6 +65,15 @@ class Renamed:
         """
         hashes = pd.util.hash_pandas_object(labels[[self._kept, "label"]], index=False)
         return Counter(hashes.groupby(labels[self.kind]).sum().tolist())
+
+
+def _is_beyond_luck(recurs: list[bool], chance: float) -> bool:
+    """Whether nearly all the patterns recur, and would hardly ever do so if each had only this chance."""
+    from scipy.special import bdtrc
+
+    if sum(recurs) < _SHARE_OF_PATTERNS * len(recurs):
+        return False
+    return bool(bdtrc(sum(recurs) - 1, len(recurs), chance) < _FALSE_ALARM)
 
 
 def _with_canonical_answers(labels: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,7 @@ def reason_to_suspect(ledger: Ledger, matches: Matches) -> str | None:
     fault = fault_of(ledger)
     if fault or not len(matches.rows) or not matches.is_new.any():
         return fault
-    return _other_sheet(matches) or _read_differently(matches) or _respelled(matches) or _same_assignment(matches)
+    return _other_sheet(matches) or _renamed(matches) or _same_assignment(matches)
 
 
 # Faults of the ledger
@@ -86,6 +86,13 @@ def _other_sheet(matches: Matches) -> str | None:
     )
 
 
+def _renamed(matches: Matches) -> str | None:
+    """Another reading can respell ids, so it is the likelier cause. But the oldest rows do not record their reading."""
+    if (matches.gone["task_from"] == "").all():
+        return _respelled(matches) or _read_differently(matches)
+    return _read_differently(matches) or _respelled(matches)
+
+
 def _read_differently(matches: Matches) -> str | None:
     """A run's labels have gone from the files, its ids came from somewhere else, and the new labels look like them."""
     gone = matches.gone
@@ -99,9 +106,11 @@ def _read_differently(matches: Matches) -> str | None:
             # a run has been paid with today's reading.
             is_a_switch = not as_today and _has_a_column_in(old_origin, matches.crowd)
             if (is_a_switch and renamed.could_hold(paid)) or renamed.repeat(paid):
+                cause = f"Run {run} took its {kind}s from {old_origin}, and this run takes them from {origin}."
+                if not old_origin:
+                    cause = f"The new labels repeat run {run}'s, which seems not to have taken {kind}s from {origin}."
                 return (
-                    f"Run {run} took its {kind}s from {old_origin or 'somewhere else'}, and this run takes them from "
-                    f"{origin}. That renames them, so {len(paid):,} labels would be paid twice. Give the same "
+                    f"{cause} That renames them, so {len(paid):,} labels would be paid twice. Give the same "
                     f"{option('task')}, {option('worker')} and {option('label')} as in that run."
                 )
     return None

@@ -93,7 +93,9 @@ def _best_paid(workers: pd.DataFrame) -> pd.DataFrame:
 
 def _busiest(workers: pd.DataFrame) -> pd.DataFrame:
     """Of the workers who have a score of their own, those with the most labels, with the highest score last."""
-    busiest = workers[~workers["few_labels"]].nlargest(_MOST_WORKERS, "labels")
+    # Ties go by id. In order of pay, a job with equal loads would show only its best scores.
+    by_id = workers[~workers["few_labels"]].sort_values("worker")
+    busiest = by_id.nlargest(_MOST_WORKERS, "labels")
     return busiest.sort_values("score", kind="stable")
 
 

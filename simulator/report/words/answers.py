@@ -155,11 +155,3 @@ def _copiers(payments: pd.DataFrame) -> list[Section]:
         for worker in flagged.to_dict("records")
     ]
     return [Section("Workers who seem to copy", [explanation], rows)]
-
-
-def answers_paragraph(summary: PaySummary) -> str:
-    return "" if summary["calibration"] is None else _accuracy_on_gold(summary["calibration"], summary)
-
-
-def answers_notes(summary: PaySummary, tables: dict[str, pd.DataFrame]) -> list[str]:
-    return [paragraph for section in answers_sections(summary, tables) for paragraph in section.paragraphs]

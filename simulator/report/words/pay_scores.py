@@ -106,13 +106,13 @@ def _check_section(summary: PaySummary) -> Section:
     title = "Does the rule reward effort?"
     check = summary.get("rule_check")
     if check is None:
-        return Section(title, [scores_sentence(summary), *scores_notes(summary)])
+        return Section(title, [scores_sentence(summary), *_about_few_labels(summary)])
     paragraphs = [
         f"{_verdict(check)} The table has the workers' mean score, and what it would have been had they not looked "
         "at the tasks. These scores come before any threshold or cap.",
         _rise_with_agreement(check),
         guessing_sentence(summary),
-        *scores_notes(summary),
+        *_about_few_labels(summary),
     ]
     means = {"as the workers did": summary["mean_score"], "clicking at random": check["random_score"]}
     means |= {f"always '{name}'": mean for name, mean in check["constant_scores"].items()}
@@ -234,7 +234,7 @@ def _commonest_slip(confusion: pd.DataFrame) -> str:
     )
 
 
-def scores_notes(summary: PaySummary) -> list[str]:
+def _about_few_labels(summary: PaySummary) -> list[str]:
     if not summary["few_labels"]:
         return []
     instead = FEW_LABELS[summary.get("few_labels_get", "mean")]

@@ -75,6 +75,12 @@ def shows_worker(table: Table, options: CrowdOptions) -> bool:
     return bool(table.find(*WORKER_NAMES) or find_family(table, "worker")) or platform_of(table) is not PLAIN
 
 
+def _shows_task(table: Table, options: CrowdOptions) -> bool:
+    if options.task or options.worker_per_file:
+        return True
+    return bool(platform_of(table).task_columns(table))
+
+
 def flatten_records(
     file: str, records: Sequence[Record], options: CrowdOptions, task_origin: str | None = None
 ) -> Flattened:
@@ -157,7 +163,7 @@ def _distinct(rows: list[Row], name: str) -> int:
 
 
 def _require_paths_where_needed(table: Table, answers: list[Answer], options: CrowdOptions) -> None:
-    """Where the worker or the answer lies inside a list, the columns do not show it, so the refusal lists the paths."""
+    """Where a role lies inside a list, the columns do not show it, so the refusal lists the paths."""
     inner_paths: dict[str, None] = {}
     for answer in answers[:_SAMPLE]:
         inner_paths |= {path: None for path, cell in every_value(answer.parts[-1][1]).items() if cell}
@@ -166,9 +172,14 @@ def _require_paths_where_needed(table: Table, answers: list[Answer], options: Cr
     has_worker = options.worker_per_file or shows_worker(table, options)
     is_nested = len(answers[0].parts) > 1
     has_label = options.label or not is_nested or table.matching(r"label([ _.-]?\d+|\..+)?|answer|accept")
-    if has_worker and has_label:
+    if not has_worker:
+        roles = ["worker", "label"]
+    elif not has_label:
+        roles = ["label"]
+    elif not is_nested and not _shows_task(table, options):
+        roles = ["task"]
+    else:
         return
-    roles = ["label"] if has_worker else ["worker", "label"]
     ends = dict.fromkeys(".".join(path.split(".")[-3:]) for path in inner_paths)
     raise InputError(
         f"{table.file}: it is not clear where to find the {' and the '.join(roles)}. Give a dotted path with "

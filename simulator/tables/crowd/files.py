@@ -12,24 +12,30 @@ _HIDDEN = (".", "~$", "__MACOSX")  # Systems and spreadsheets leave files of the
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def label_sources(labels: Files, options: CrowdOptions) -> list[File]:
-    """The files and DataFrames to read, with each folder replaced by the tables in it and in its subfolders."""
+def label_sources(labels: Files, options: CrowdOptions, ledger: Path | None) -> list[File]:
+    """The files and DataFrames to read, with each folder replaced by the tables in it and in its subfolders.
+
+    A job's folder may also hold its gold, its ledger and its results. None of those is an export.
+    """
+    other_tables = {Path(table).resolve() for table in [*options.side_tables, ledger] if is_path(table)}
     sources: list[File] = []
     for source in sources_of(labels):
         if is_path(source) and Path(source).is_dir():
-            sources += _tables_in(Path(source), options)
+            sources += _tables_in(Path(source), other_tables)
         else:
             sources.append(source)
     return sources
 
 
-def _tables_in(folder: Path, options: CrowdOptions) -> list[Path]:
-    side_tables = {Path(table).resolve() for table in options.side_tables if is_path(table)}
+def _tables_in(folder: Path, other_tables: set[Path]) -> list[Path]:
+    reports = folder.glob("*/**/report.html")
+    result_folders = {report.parent for report in reports if report.with_name("summary.json").exists()}
     tables = []
     for path in sorted(folder.rglob("*")):
         is_hidden = any(part.startswith(_HIDDEN) for part in path.relative_to(folder).parts)
         is_table = unpacked_name(path).suffix.lower() in _TABLE_SUFFIXES and path.is_file()
-        if is_table and not is_hidden and path.resolve() not in side_tables:
+        is_result = not result_folders.isdisjoint(path.parents)
+        if is_table and not is_hidden and not is_result and path.resolve() not in other_tables:
             tables.append(path)
     require(tables, f"{folder} holds no file that ends in {', '.join(_TABLE_SUFFIXES)}. Name the files of labels.")
     return tables

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -84,12 +85,16 @@ class Crowd:
         }
 
 
-def read_crowd(files: Files, options: CrowdOptions, scale: Sequence[str] | None = None) -> Crowd:
+def read_crowd(
+    files: Files, options: CrowdOptions, scale: Sequence[str] | None = None, ledger: Path | None = None
+) -> Crowd:
     """Read the labels in files, folders or DataFrames, and the other tables that the options name.
 
-    Where the user has declared a `scale`, its steps are the classes, and none is doubted for being rare.
+    Where the user has declared a `scale`, its steps are the classes, and none is doubted for being rare. A `ledger`
+    has the columns of labels, so it is named here to be passed over in any folder.
     """
-    crowd = _crowd_from(result_name(files), *_read_exports(label_sources(files, options), options), options, scale)
+    sources = label_sources(files, options, ledger)
+    crowd = _crowd_from(result_name(files), *_read_exports(sources, options), options, scale)
     pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory from the work that follows.
     return crowd
 
