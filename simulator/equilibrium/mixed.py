@@ -25,6 +25,7 @@ from simulator.equilibrium.mixing import (
 from simulator.equilibrium.space import Space
 from simulator.equilibrium.table import PayoffTable
 from simulator.equilibrium.verdict import Check
+from simulator.market.game import Game
 from simulator.market.profile import Profile
 
 # Finding candidates. The limits are judgements that trade time against the chance of missing a mix.
@@ -82,7 +83,7 @@ def candidates(checks: Sequence[Check], rng: np.random.Generator, doubt: float =
         if mix is None:
             continue
         sure_excess = payoffs.gains(mix) - doubt * _gain_errors(payoffs, mix) - game.tolerances[:, None]
-        if sure_excess[space.open].max() <= TIE:
+        if sure_excess[space.open].max() <= TIE and _verdict_on_staying(game, payoffs, mix, doubt) != "fails":
             balanced.append(_describe(payoffs, mix))
     return sorted(_distinct(balanced), key=lambda candidate: (not candidate.stable, _support_size(candidate)))
 
@@ -134,6 +135,18 @@ def _gain_errors(payoffs: MixedPayoffs, mix: Floats) -> Floats:
     utility = np.tensordot(payoffs.weights(mix), payoffs.samples, (0, 1))  # [replication, G, S]
     utility_of_mix = (utility * mix).sum(axis=2, keepdims=True)
     return standard_error(utility - utility_of_mix)
+
+
+def _verdict_on_staying(game: Game, payoffs: MixedPayoffs, mix: Floats, critical: float) -> str:
+    """Whether every free group prefers the mix to its outside option, by a margin of `critical` standard errors."""
+    options = np.array([-math.inf if group.outside_option is None else group.outside_option for group in game.groups])
+    utility = np.tensordot(payoffs.weights(mix), payoffs.samples, (0, 1))  # [replication, G, S]
+    utility_of_mix = (utility * mix).sum(axis=2)
+    excess = options - utility_of_mix.mean(axis=0) - game.tolerances
+    margin = critical * standard_error(utility_of_mix)
+    if (excess - margin)[game.free].max() > TIE:
+        return "fails"
+    return "holds" if (excess + margin)[game.free].max() <= TIE else "inconclusive"
 
 
 def _describe(payoffs: MixedPayoffs, mix: Floats) -> Candidate:
@@ -280,9 +293,10 @@ def _judge(solution: _Solution, together: int) -> MixedEquilibrium | None:
     excess = gains - game.tolerances[:, None]
     # Where the jackknife gave no error, the measured gain decides whether the mix fails, and it cannot hold.
     sure_excess = excess - np.nan_to_num(gain_margin)
-    if sure_excess[moves].max() > TIE:
+    staying = _verdict_on_staying(game, payoffs, mix, critical)
+    if sure_excess[moves].max() > TIE or staying == "fails":
         return None
-    nothing_gains = (excess + gain_margin)[moves].max() <= TIE
+    nothing_gains = (excess + gain_margin)[moves].max() <= TIE and staying == "holds"
     all_in_use = (mix > share_margin)[mix > 0].all()
 
     candidate = _describe(payoffs, mix)

@@ -1,7 +1,12 @@
-"""Every equilibrium of a game, and the bonuses at which effort is the only one. docs/equilibria.md has the method."""
+"""Every equilibrium of a game, and the bonuses at which effort is the only one.
+
+docs/explanation/all-equilibria.md has the method.
+"""
 
 import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from simulator.equilibrium import mixed, pure
 from simulator.equilibrium.dominance import effort_beats_all, undominated
@@ -12,6 +17,7 @@ from simulator.equilibrium.space import Space
 from simulator.equilibrium.table import PayoffTable
 from simulator.equilibrium.uniqueness import UniqueBonuses
 from simulator.equilibrium.verdict import Check
+from simulator.market.profile import Profile
 from simulator.world.randomness import Purpose, stream
 
 # These limits are judgements that trade time against the chance of missing an equilibrium.
@@ -151,11 +157,26 @@ class _Search:
         space = self.whole_space
         profiles = [
             *space.alike(),
+            *self._effort_by_the_keenest(),
             *space.alike_by_group(FEW_PROFILES // 2, self.rng),
             *space.pairs(FEW_PROFILES, self.rng),
             *(space.random(self.rng) for _ in range(_RANDOM_STARTS)),
         ]
         self.screen.see(profiles, "Screening simple profiles")
+
+    def _effort_by_the_keenest(self) -> list[Profile]:
+        """The crowds in which some groups make the effort, and those with less reason to all play one other strategy.
+
+        A group's reason is judged both by its cost and, since groups may differ in skill too, by what it is measured
+        to gain by deviating when everyone makes the effort.
+        """
+        costs = [group.cost for group in self.game.groups]
+        temptations = np.where(self.effort.deviations, self.effort.gain, -np.inf).max(axis=1)
+        effort = self.game.strategy_indices["effort"]
+        profiles = []
+        for reluctance in (costs, temptations):
+            profiles += self.whole_space.divided_at_each_rank(effort, np.argsort(reluctance, kind="stable"))
+        return profiles
 
     def _explore(self, bonus: float, start_count: int) -> Space:
         """Rule out what is dominated at this bonus. Cover what is left if it is small, or else walk through it."""

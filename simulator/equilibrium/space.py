@@ -83,6 +83,17 @@ class Space:
             choices = [one_worker_each.random(rng) for _ in range(most)]
         return [Profile.of(self.sizes[:, None] * choice.counts) for choice in choices]
 
+    def divided_at_each_rank(self, strategy: int, ranking: Ints) -> list[Profile]:
+        """The profiles in which the first few groups of this ranking play `strategy`, and all the rest one other."""
+        rank_of_group = np.argsort(ranking)
+        leading = np.array(self.only((strategy,)).even().counts)
+        profiles = []
+        for rest in self.alike():
+            for leaders in range(1, len(ranking)):
+                is_leader = rank_of_group < leaders
+                profiles.append(Profile.of(np.where(is_leader[:, None], leading, rest.counts)))
+        return profiles
+
     def pairs(self, most: int, rng: np.random.Generator) -> list[Profile]:
         """The profiles that split the crowd between two strategies, or a sample if there are more than `most`."""
         edges = [self.only(pair) for pair in combinations(self.contested, 2)]

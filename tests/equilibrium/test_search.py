@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import simulator
-from simulator.equilibrium import mixed, pure, table, tipping
+from simulator.equilibrium import mixed, pure, search, table, tipping
 from simulator.equilibrium.bonuses import BonusRange
 from simulator.equilibrium.dominance import effort_is_dominant
 from simulator.equilibrium.measurement import Measurement
@@ -227,3 +227,28 @@ def test_the_intervals_of_all_coalitions_hold_together(table_of):
     margin = stats.t.isf(0.025 / 10, 39) * stats.sem(gains)
     assert everyone_shirks.joint_gain_high - everyone_shirks.joint_gain == pytest.approx(margin)
     assert everyone_shirks.joint_gain == pytest.approx(gains.mean() + COST)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3, 4, 5), (3, 5, 0, 4, 2, 1)])
+def test_the_cheaper_groups_making_the_effort_is_always_tried(table_of, order, monkeypatch):
+    # The samples are made small, so that no luck finds the profile.
+    monkeypatch.setattr(search, "FEW_PROFILES", 10)
+    monkeypatch.setattr(search, "_RANDOM_STARTS", 2)
+
+    def score(x):
+        """Effort pays only in a crowd of about five sixths effort and one sixth always positive."""
+        is_that_crowd = x[0] + x[3] > 0.999 and 0.8 < x[0] < 0.9
+        return np.array([1.55, 0, 0, 1, 0]) if is_that_crowd else np.array([0, 1, 0, 0, 0])
+
+    groups = [{"name": f"group{rank}", "count": 4, "cost": 0.1 * (rank + 1)} for rank in order]
+    found = find_equilibria(table_of(score, groups, changes={"equilibrium.replications": 8}))
+    expected = tuple((0, 0, 0, 4, 0, 0) if rank == 5 else (4, 0, 0, 0, 0, 0) for rank in order)
+    assert expected in {one.check.profile.counts for one in found.pure if one.verdict == "holds"}
+
+
+@pytest.mark.parametrize(("outside_option", "verdicts"), [(0.6, ["holds"]), (0.8, [])])
+def test_a_mix_is_no_equilibrium_if_its_workers_would_rather_leave(table_of, outside_option, verdicts):
+    # Each strategy of this mix pays 0.7.
+    guess = mixed.Candidate(np.array([[0, 0.5, 0, 0.3, 0.2, 0]]), True, False, None)
+    payoffs = table_of(crowding, 4, changes=FORTY_AT_95 | {"workers.outside_option": outside_option})
+    assert [mix.verdict for mix in mixed.confirmed(payoffs, [guess], 800, np.random.default_rng(0))] == verdicts
