@@ -13,6 +13,7 @@ from simulator.runner import Runner
 
 PREDICTABILITIES = (0.0, 0.5, 0.8, 1.0)
 REPLICATIONS = 64
+CANNOT_RUN = ("ssr_one_bit",)  # it needs three labels on a task, and `baseline` has two at most
 
 
 def check_effort(preset: str, predictability: float, adaptive: bool) -> Check:
@@ -46,4 +47,5 @@ if __name__ == "__main__":
     print("| Preset | " + " | ".join(f"{value:g}" for value in PREDICTABILITIES) + " |")
     print("|---" * (1 + len(PREDICTABILITIES)) + "|")
     for name in PRESETS:
-        print(f"| `{name}` | " + " | ".join(cell(name, value) for value in PREDICTABILITIES) + " |", flush=True)
+        if name not in CANNOT_RUN:
+            print(f"| `{name}` | " + " | ".join(cell(name, value) for value in PREDICTABILITIES) + " |", flush=True)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Option, echo
 
 from simulator.cli.options import ScenarioName, with_flags
 from simulator.cli.session import Session
@@ -18,4 +18,9 @@ def equilibria(
     session: Session,
 ) -> None:
     """What else could the crowd settle on, and at what bonus does that go away?"""
-    session.study("equilibria", session.load(scenario), exhaustive=exhaustive, export=export)
+    session.study("equilibria", session.load(scenario), exhaustive=exhaustive, export=export, notify=_notify)
+
+
+def _notify(notice: str) -> None:
+    # Standard error shows even where the answer goes to a pipe, and where no progress bar is drawn.
+    echo(notice, err=True)

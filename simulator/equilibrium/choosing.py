@@ -46,12 +46,16 @@ def has_choices(game: Game) -> bool:
     return game.offers_relabelling or game.searched is not None
 
 
+def choosing_batches(replications: int) -> int:
+    fewest_batches = min(replications, _FEWEST_CHOOSING_BATCHES)
+    return max(replications // _REPLICATIONS_PER_CHOOSING_BATCH, fewest_batches)
+
+
 def choose(game: Game, profile: Profile, replications: int) -> Chosen | None:
     """Choose the maps and then the tactics, or return None if the game has neither."""
     if not has_choices(game):
         return None
-    fewest_batches = min(replications, _FEWEST_CHOOSING_BATCHES)
-    batches = max(replications // _REPLICATIONS_PER_CHOOSING_BATCH, fewest_batches)
+    batches = choosing_batches(replications)
     with open_market(game) as market:
         market.seat(profile)
         maps_are_settled = _choose_maps(market, profile, batches) if game.offers_relabelling else True

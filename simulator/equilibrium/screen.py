@@ -36,7 +36,7 @@ class Screen:
     def __init__(self, table: PayoffTable, profile_count: int) -> None:
         self.table = table
         self.final_table = table.fresh()
-        self.look_sizes = _look_sizes(profile_count, table.game.precision.replications)
+        self.look_sizes = look_sizes(profile_count, table.game.precision.replications)
         self.looks: dict[Profile, list[Check]] = {}
 
     @property
@@ -106,7 +106,7 @@ class Screen:
         return witnesses
 
 
-def _look_sizes(profile_count: int, replications: int) -> list[int]:
+def look_sizes(profile_count: int, replications: int) -> list[int]:
     """The batches that each look takes. A look of over half the replications would save too little to be worth it."""
     most_before_final = replications // 2
     affordable = min(_BATCHES_FOR_FIRST_LOOKS // profile_count, most_before_final)

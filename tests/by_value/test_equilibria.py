@@ -153,5 +153,6 @@ def test_with_every_task_gold_effort_is_alone_above_the_bonus_that_repays_it():
     assert [row["utility"], row["bonus_from"]] == pytest.approx([0.85 - 0.2, 0.2 * 0.95 / 0.35])
     assert out.mixed.empty
     said = story_of(simulator.plot("out"))
-    assert said.answer[1] == "Effort is the only equilibrium found at bonuses above 0.6."
-    assert "That it is in the rest is inferred." in said.notes[0]
+    assert said.answer[0].endswith("Effort is the only equilibrium found at bonuses above 0.60.")
+    assert "That it does in the rest is inferred." in said.answer[1]
+    assert said.answer[2].startswith("Checked against 5 strategies")

@@ -129,5 +129,6 @@ def test_a_finished_model_is_freed():
 
 def test_the_manuals_example_runs():
     names = {}
-    exec(re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs/extending.md").read_text("utf-8"))[1], names)
+    page = (ROOT / "docs/how-to/add-your-own-parts.md").read_text("utf-8")
+    exec(re.findall(r"(?s)```python\n(.*?)```", page)[-1], names)
     assert (len(names["rounds"]), len(names["workers"])) == (6, 6 * 20)

@@ -8,6 +8,11 @@ from simulator.report.words import story_of
 from tests.support import small
 
 
+def said_of_ends(result):
+    (section,) = [section for section in story_of(result).sections if section.title == "Where crowds end"]
+    return section.paragraphs[-1]
+
+
 def test_gold_draws_every_start_to_effort_and_peers_do_not():
     scenario = small({"dynamics.rounds": 30, "workers.count": 5, "equilibrium.replications": 4, "dynamics.revise": 0.5})
     result = simulator.basins(scenario, starts=12, mechanisms="anchored,dg13", jobs=1)
@@ -19,6 +24,8 @@ def test_gold_draws_every_start_to_effort_and_peers_do_not():
     found = result.summary["presets"]["anchored"]
     assert (found["tipping"]["shirk"]["share"], found["coalition"]) == (0, None)
     assert result.tables["ends"].iloc[0]["share_low"] == pytest.approx(12 / (12 + 1.96**2), abs=1e-4)
+    among_peers = (peers["end"] == "effort").mean()
+    assert f"from {among_peers:.0%} under dg13 to 100% under anchored" in story_of(result).answer[0]
 
 
 def test_unlike_groups_are_never_averaged():
@@ -39,9 +46,8 @@ def test_unlike_groups_are_never_averaged():
     curve = result.tables["tipping"].query("strategy == 'shirk'")
     assert curve["pull"].tolist() == pytest.approx([0.35 - 0.55 * 1.05] * 8)
     assert curve["joint_gain"].tolist() == pytest.approx([0.2] * 2 + [-0.3] * 6)
-    said = story_of(result).answer[0]
-    assert "came to rest in a mix, near 75% effort + " in said
-    assert "the group dear holds out" in said
+    assert "came to rest in a mix, near 75% effort + " in said_of_ends(result)
+    assert "the group dear holds out" in story_of(result).answer[1]
 
 
 def test_the_simplex_seats_each_group_on_what_suits_it():
@@ -64,7 +70,7 @@ def test_unsettled_runs_say_where_they_hover():
     run, (place,) = result.tables["basins"].iloc[0], result.summary["presets"]["spot_check"]["mixes"]
     assert (run["outcome"], place["converged"], place["starts"]) == ("unsettled", False, 1)
     assert run["start_effort"] < place["near"]["effort"] == pytest.approx(run["hover_effort"])
-    assert f"1 run did not settle, and hovered near {run['hover_effort']:.0%} effort" in story_of(result).answer[0]
+    assert f"1 run did not settle, and hovered near {run['hover_effort']:.0%} effort" in said_of_ends(result)
 
 
 def test_five_classes_are_played_and_drawn():

@@ -9,61 +9,89 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from simulator.errors import require
 from simulator.report.figures import thresholds
 from simulator.report.figures.rendering import Drawing
 from simulator.report.figures.style import INK, canvas, colours_of, legend, plain
-from simulator.report.words.equilibria import listed
-from simulator.report.words.phrases import cell, short
+from simulator.report.words.equilibria_listing import Listed, listed
+from simulator.report.words.phrases import money, short
 from simulator.store.result import Result
+
+# These were found by eye. The columns of figures stand to the right of the bars, which end at 1.
+_COLUMNS = {"pay": (1.1, "pay"), "utility": (1.26, "less\ncosts"), "label_accuracy": (1.44, "labels\nright")}
+_RIGHT_EDGE = 1.53
+_TOP_EDGE = -0.6  # rows count downward from 0
+_ROW_INCHES = 0.32
+_ROWS_PER_LEGEND_ENTRY = 0.7
+_LABEL_WIDTH = 0.06  # points closer than this in accuracy, and than the next in utility, share a label
+_LABEL_HEIGHT = 0.05  # as a share of the axis
 
 
 def equilibria(result: Result, ax: Axes | None = None) -> Any:
     """Who plays what in each equilibrium, with its pay and its labels' accuracy."""
-    ax = canvas(result, "equilibria", ax)
-    shown, colours = listed(result), colours_of(result.summary["strategies"])
+    ax = _canvas(result, ax)
+    shown = listed(result)
     left = np.zeros(len(shown))
-    for name, colour in colours.items():
-        if (shares := np.array([one.shares[name] for one in shown])).any():
-            ax.barh(range(len(shown)), shares, 0.7, left, color=colour, edgecolor="white", label=plain(short(name)))
-            left += shares
-    for x, column, title in (
-        (1.1, "pay", "pay"),
-        (1.26, "utility", "less\ncosts"),
-        (1.44, "label_accuracy", "labels\nright"),
-    ):
-        ax.text(x, -0.6, title, ha="center", va="bottom", color=INK, fontweight="bold", fontsize="small")
-        for y, one in enumerate(shown):
-            value = one.row[column]
-            said = f"{value:.0%}" if column == "label_accuracy" and math.isfinite(value) else cell(float(value))
-            ax.text(x, y, said, ha="center", va="center")
-    labels = [f"{n}{'' if one.row['verdict'] == 'holds' else '?'}  {one.kind}" for n, one in enumerate(shown, 1)]
-    ax.set_yticks(range(len(shown)), [label.replace("one of a ", "") for label in labels], fontsize="small")
+    for strategy, colour in _colours_in_use(result, shown).items():
+        shares = np.array([equilibrium.shares.get(strategy, 0) for equilibrium in shown])
+        ax.barh(range(len(shown)), shares, 0.7, left, color=colour, edgecolor="white", label=plain(short(strategy)))
+        left += shares
+    _write_columns(ax, shown)
+
+    labels = [f"{_mark(number, equilibrium)}  {equilibrium.kind}" for number, equilibrium in enumerate(shown, 1)]
+    ax.set_yticks(range(len(shown)), labels, fontsize="small")
     ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.spines["bottom"].set_bounds(0, 1)
-    ax.set(xlim=(0, 1.53), ylim=(max(len(shown), 1) - 0.4, -0.6))
-    ax.set_xlabel("share of the crowd", x=0.33)
+    ax.set(xlim=(0, _RIGHT_EDGE), ylim=(max(len(shown), 1) - 0.4, _TOP_EDGE))
+    ax.set_xlabel("share of the crowd", x=0.5 / _RIGHT_EDGE)
     ax.set_title("Equilibria" if shown else "No equilibrium was found", loc="left", pad=12)
     legend(ax)
     return ax
 
 
+def _canvas(result: Result, ax: Axes | None) -> Any:
+    require(
+        "thresholds" not in result.tables,
+        "This figure needs known costs, and this result is of private ones. Draw thresholds or lead_curve instead.",
+    )
+    return canvas(result, "equilibria", ax)
+
+
+def _colours_in_use(result: Result, shown: list[Listed]) -> dict[str, str]:
+    in_use = [strategy for equilibrium in shown for strategy in equilibrium.shares]
+    colours = colours_of([*result.summary["strategies"], *in_use])
+    return {strategy: colour for strategy, colour in colours.items() if strategy in in_use}
+
+
+def _mark(number: int, equilibrium: Listed) -> str:
+    return str(number) if equilibrium.holds else f"{number}?"
+
+
+def _write_columns(ax: Axes, shown: list[Listed]) -> None:
+    for column, (x, title) in _COLUMNS.items():
+        ax.text(x, _TOP_EDGE, title, ha="center", va="bottom", color=INK, fontweight="bold", fontsize="small")
+        for y, equilibrium in enumerate(shown):
+            value = equilibrium.row[column]
+            is_share = column == "label_accuracy" and math.isfinite(value)
+            ax.text(x, y, f"{value:.0%}" if is_share else money(value), ha="center", va="center")
+
+
 def equilibrium_outcomes(result: Result, ax: Axes | None = None) -> Any:
     """What every equilibrium leaves a worker, against what it gives the requester."""
-    ax = canvas(result, "equilibria", ax)
-    for stem, kind, marker in (("equilibria", "pure", "o"), ("mixed", "mixed", "D")):
-        for stable, rows in result.tables[stem].groupby("stable"):
-            label = f"{kind}, {'stable' if stable else 'with ties' if kind == 'pure' else 'unstable'}"
+    ax = _canvas(result, ax)
+    kinds = (("equilibria", "pure", "with ties", "o"), ("mixed", "mixed", "unstable", "D"))
+    for stem, kind, not_stable, marker in kinds:
+        table = result.tables[stem]
+        holds = table["verdict"] == "holds"
+        for stable, rows in table[holds].groupby("stable"):
+            label = f"{kind}, {'stable' if stable else not_stable}"
             face = INK if stable else "none"
             ax.scatter(rows["label_accuracy"], rows["utility"], 30, marker=marker, fc=face, ec=INK, label=label)
-    # Equilibria that would be printed over each other share a label.
-    span, numbers = np.ptp(ax.get_ylim()), dict[tuple[float, float], list[str]]()
-    for number, one in enumerate(listed(result), 1):
-        x, y = one.row["label_accuracy"], one.row["utility"]
-        near = (at for at in numbers if abs(at[0] - x) < 0.06 and abs(at[1] - y) < 0.05 * span)
-        numbers.setdefault(next(near, (x, y)), []).append(str(number))
-    for at, together in numbers.items():
-        ax.annotate(", ".join(together), at, (6, 5), textcoords="offset points", fontsize="small")
+        if not holds.all():
+            doubtful = table[~holds]
+            ax.scatter(doubtful["label_accuracy"], doubtful["utility"], 20, "grey", marker="x", label="inconclusive")
+    _number_points(ax, listed(result))
     ax.set(xlim=(0, 1.03), xlabel="labels that are right", ylabel="a worker's pay less costs, per label")
     ax.set_title("What each equilibrium is worth")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
@@ -71,14 +99,37 @@ def equilibrium_outcomes(result: Result, ax: Axes | None = None) -> Any:
     return ax
 
 
+def _number_points(ax: Axes, shown: list[Listed]) -> None:
+    """Equilibria whose numbers would be printed over each other share a label."""
+    height = _LABEL_HEIGHT * np.ptp(ax.get_ylim())
+    marks_at: dict[tuple[float, float], list[str]] = {}
+    for number, equilibrium in enumerate(shown, 1):
+        x = equilibrium.row["label_accuracy"]
+        y = equilibrium.row["utility"]
+        nearby = (place for place in marks_at if abs(place[0] - x) < _LABEL_WIDTH and abs(place[1] - y) < height)
+        marks_at.setdefault(next(nearby, (x, y)), []).append(_mark(number, equilibrium))
+    for place, marks in marks_at.items():
+        ax.annotate(", ".join(marks), place, (6, 5), textcoords="offset points", fontsize="small")
+
+
 def drawings(result: Result) -> Iterator[Drawing]:
     if "private_costs" in result.summary:
         yield from thresholds.drawings(result)
         return
     shown = listed(result)
-    rows = max(len(shown), sum(any(one.shares[name] for one in shown) for name in result.summary["strategies"]) * 0.7)
-    caption = "Who plays what. Pay is per label, and a question mark stands for inconclusive."
-    yield Drawing("equilibria", caption, [partial(equilibria, result)], (9.0, 1.5 + 0.32 * max(rows, 2)))
-    if any(math.isfinite(one.row["label_accuracy"]) for one in shown):
-        caption = "Workers would rather be higher, and the requester further right. Numbers are as in the figure above."
-        yield Drawing("outcomes", caption, [partial(equilibrium_outcomes, result)])
+    rows = max(len(shown), _ROWS_PER_LEGEND_ENTRY * len(_colours_in_use(result, shown)), 2)
+    yield Drawing(
+        "equilibria",
+        "Each bar is one equilibrium, and its colours show how the crowd divides among the strategies. The requester "
+        "wants a bar that is all effort, and no other. Pay is per label. A question mark means that the row is not "
+        "shown to be an equilibrium.",
+        [partial(equilibria, result)],
+        (9.0, 1.5 + _ROW_INCHES * rows),
+    )
+    if any(math.isfinite(equilibrium.row["label_accuracy"]) for equilibrium in shown):
+        yield Drawing(
+            "outcomes",
+            "Workers prefer the higher points, and the requester prefers those further right. A point that is high "
+            "and to the left pays workers well for poor labels. The numbers are those of the table of equilibria.",
+            [partial(equilibrium_outcomes, result)],
+        )

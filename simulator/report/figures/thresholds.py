@@ -23,6 +23,7 @@ from simulator.report.figures.style import (
 )
 from simulator.report.words.phrases import money
 from simulator.store.result import Result
+from simulator.summaries.private_costs import PrivateCostSummary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,10 +32,12 @@ _STABLE = COLOURS["effort"]
 _UNSTABLE = COLOURS["uninformative_negative"]
 
 
-def thresholds(result: Result, ax: Axes | None = None) -> Any:
-    """The share of workers who make the effort in each equilibrium, against the bonus."""
+def thresholds(result: Result, ax: Axes | None = None, *, marks_bonuses: bool = True) -> Any:
+    """The share of workers who make the effort in each equilibrium, against the bonus.
+
+    `marks_bonuses` draws lines at the scenario's own bonus and at the one below which effort ends.
+    """
     ax = _canvas(result, ax)
-    summary = result.summary["private_costs"]
     rows = result.tables["thresholds"]
     rows = rows[rows["bonus"] > 0]  # a logarithmic axis has no place for 0
     _join_branches(ax, rows)
@@ -45,17 +48,22 @@ def thresholds(result: Result, ax: Axes | None = None) -> Any:
         face = colour if stable else "white"
         ax.scatter(part["bonus"], part["share_effort"], 16, fc=face, ec=colour, zorder=3, label=label)
 
-    if summary["bonus"]:
-        ax.axvline(summary["bonus"], color=INK, linewidth=0.8, label=f"this bonus, {money(summary['bonus'])}")
-    if summary["collapse_bonus"]:
-        label = f"under 5% effort below {money(summary['collapse_bonus'])}"
-        ax.axvline(summary["collapse_bonus"], color=INK, linewidth=0.8, linestyle=":", label=label)
+    if marks_bonuses:
+        _mark_bonuses(ax, result.summary["private_costs"])
     ax.set(xscale="log", ylim=(-0.03, 1.03), xlabel="bonus", ylabel="workers who make the effort")
     ax.set_title("Effort in equilibrium" if len(rows) else "No threshold equilibrium was found at any bonus")
     round_log_ticks(ax.xaxis)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     legend(ax)
     return ax
+
+
+def _mark_bonuses(ax: Axes, summary: PrivateCostSummary) -> None:
+    if summary["bonus"]:
+        ax.axvline(summary["bonus"], color=INK, linewidth=0.8, label=f"this bonus, {money(summary['bonus'])}")
+    if summary["collapse_bonus"]:
+        label = f"under 5% effort below {money(summary['collapse_bonus'])}"
+        ax.axvline(summary["collapse_bonus"], color=INK, linewidth=0.8, linestyle=":", label=label)
 
 
 def _join_branches(ax: Axes, rows: "pd.DataFrame") -> None:

@@ -1,7 +1,11 @@
 """Threshold equilibria in plain words, for a scenario in which each worker knows only their own cost."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from simulator.report.story import Section, ShownRow
 from simulator.report.words.phrases import doing, mix_in_words, money, series, short
+from simulator.report.words.setup import what_verdicts_cover
 from simulator.summaries.private_costs import BrokenSolution, PrivateCostSummary, ThresholdSummary
 
 _CLIFF = 0.1  # a judgement: effort that ends from a smaller share than this has faded, and has not collapsed
@@ -20,6 +24,13 @@ _WHAT_IS_STABLE = (
 
 def answer(summary: PrivateCostSummary) -> list[str]:
     return [_at_own_bonus(summary), _as_the_bonus_falls(summary)]
+
+
+def what_was_checked(summary: Mapping[str, Any]) -> str:
+    """The sentence for a whole summary. A threshold is never checked against partial effort, even under a cap."""
+    settings = summary["settings"]
+    without_cap = {**settings, "mechanism": {**settings["mechanism"], "cap": None}}
+    return what_verdicts_cover({"settings": without_cap, "strategies": summary["private_costs"]["strategies"]})
 
 
 def table(summary: PrivateCostSummary) -> list[ShownRow]:

@@ -1,5 +1,6 @@
 """What else could this crowd settle on, and at what bonus does that go away?"""
 
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from simulator.equilibrium.search import Equilibria, find_equilibria
 from simulator.equilibrium.space import Space
 from simulator.equilibrium.table import PayoffTable
 from simulator.equilibrium.tipping import free_workers
-from simulator.equilibrium.verdict import fires_rarely
+from simulator.equilibrium.verdict import fires_rarely, stays_at_a_loss
 from simulator.errors import require
 from simulator.market.game import Game
 from simulator.runner import Progress, Runner
@@ -22,6 +23,7 @@ from simulator.spelling import option
 from simulator.store.folder import check_writable
 from simulator.store.result import Result
 from simulator.studies.common import result_of
+from simulator.studies.equilibria.notice import notice_of_long_search
 from simulator.studies.equilibria.tables import mixed_table, pure_table, strategy_names
 from simulator.studies.equilibria.thresholds import lead_rows, thresholds_table
 from simulator.studies.payoffs import profile_summary
@@ -41,10 +43,12 @@ def equilibria(
     export: str | PathLike[str] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> Result:
     """Find the pure and the symmetric mixed equilibria. `export` names a .nfg file to write for Gambit.
 
-    Where workers' costs are private, it finds the threshold equilibria at many bonuses instead.
+    Where workers' costs are private, it finds the threshold equilibria at many bonuses instead. Before a search that
+    will take minutes, `notify` is called with a few sentences that say so.
     """
     scenario = load(scenario)
     game = scenario.game
@@ -57,6 +61,10 @@ def equilibria(
     table = runner.table(scenario)
     if exhaustive:
         _require_few_profiles(game)
+    if export is not None:
+        _require_exportable(Path(export), game)
+    if notify and (notice := notice_of_long_search(scenario, exhaustive or export is not None, runner.jobs)):
+        notify(notice)
     if export is not None:
         _export(Path(export), table, scenario.name)
     search = find_equilibria(table, exhaustive)
@@ -83,9 +91,8 @@ def _require_few_profiles(game: Game) -> None:
     )
 
 
-def _export(path: Path, table: PayoffTable, title: str) -> None:
-    """Write the game for Gambit. That measures every profile, so whatever can be refused is refused first."""
-    game = table.game
+def _require_exportable(path: Path, game: Game) -> None:
+    """An export measures every profile, so whatever can be refused is refused first."""
     is_nfg_file = path.suffix.lower() == ".nfg" and not path.is_dir()
     require(is_nfg_file, f"{option('export')}: name a file that ends in .nfg, not {path}.")
 
@@ -98,6 +105,8 @@ def _export(path: Path, table: PayoffTable, title: str) -> None:
     )
     check_writable(path.parent, f"Choose another place for {option('export')}.")
 
+
+def _export(path: Path, table: PayoffTable, title: str) -> None:
     text = normal_form.nfg(table, title)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="ascii")
@@ -149,5 +158,11 @@ def _warnings(search: Equilibria) -> list[str]:
     if rare:
         warnings.append(
             f"The fallback fired rarely in {rare:,} of these profiles, so their intervals may be too narrow."
+        )
+    at_a_loss = sum(stays_at_a_loss(equilibrium.check) for equilibrium in search.pure)
+    if at_a_loss:
+        warnings.append(
+            f"In {at_a_loss:,} of these profiles some workers have a negative utility, and the verdict assumes that "
+            "they stay. Set workers.outside_option to 0 to let them leave."
         )
     return warnings
