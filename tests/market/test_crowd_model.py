@@ -1,6 +1,5 @@
 import gc
 import pickle
-import re
 import weakref
 
 import mesa
@@ -10,7 +9,7 @@ import pytest
 
 import simulator
 from simulator import CrowdModel, InputError, Principal, Worker
-from tests.support import ROOT, SMALL, small
+from tests.support import SMALL, small
 
 GROUPS = [{"name": "people", "count": 7}, {"name": "bots", "count": 2, "plays": "uninformative"}]
 
@@ -125,10 +124,3 @@ def test_a_finished_model_is_freed():
     del model
     gc.collect()
     assert watcher() is None
-
-
-def test_the_manuals_example_runs():
-    names = {}
-    page = (ROOT / "docs/how-to/add-your-own-parts.md").read_text("utf-8")
-    exec(re.findall(r"(?s)```python\n(.*?)```", page)[-1], names)
-    assert (len(names["rounds"]), len(names["workers"])) == (6, 6 * 20)

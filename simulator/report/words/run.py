@@ -58,7 +58,8 @@ def _with_private_costs(summary: RunSummary, last_sections: list[Section]) -> St
     at_mean_cost = Section("If everyone had the mean cost", paragraphs, _table(summary))
     sections = [setup_section(summary), private_costs.section(found), at_mean_cost, *last_sections]
     next_step = on_same_scenario(summary, "see how effort depends on the bonus", "equilibria")
-    return Story(private_costs.answer(found), private_costs.table(found), sections=sections, next_step=next_step)
+    answer = [*private_costs.answer(found), private_costs.what_was_checked(summary)]
+    return Story(answer, private_costs.table(found), sections=sections, next_step=next_step)
 
 
 def _answer(summary: RunSummary) -> list[str]:
