@@ -19,7 +19,7 @@ from simulator.runner import Runner
 
 PILOT_GOLD = 200  # as many gold tasks as `fit` advises
 NEW_SEED = 1000
-REPLICATIONS = 100  # of the whole batch, to check that effort holds
+MOST_LABELS = 5_000_000  # simulated to check that effort holds in the whole batch
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ def report(case: Case, data: Path, jobs: int | None, out: Path | None) -> None:
     print(", ".join(f"{key} {plan[key]}" for key in choices))
 
     winner = simulator.load(yaml.safe_load(design.texts["winner.yaml"]))
-    whole_batch = winner.changed({"seed": NEW_SEED, "equilibrium.replications": REPLICATIONS})
+    replications = min(winner.game.precision.replications, MOST_LABELS // winner.game.label_count)
+    whole_batch = winner.changed({"seed": NEW_SEED, "equilibrium.replications": replications})
     (effort,) = Runner(jobs).check_all("", [whole_batch], "effort")
     print(f"In the whole batch, on a new seed, the verdict on effort is: {effort.verdict}.")
     print(pd.DataFrame(replay(crowd, design, winner)).round(4).to_string(), flush=True)

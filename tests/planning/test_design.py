@@ -179,14 +179,21 @@ def test_a_weak_group_stays_where_it_costs_less_than_it_saves():
     assert "The plan hires anyone. Using a test that keeps out many of 'bots' would cost" in said(result)
 
 
-def test_a_cap_is_chosen_where_it_saves_and_effort_then_holds_against_partial_effort(monkeypatch):
-    """Experts work for next to nothing, but would earn most of a bonus that is large enough for the novices."""
+def test_a_cap_is_priced_against_partial_effort_which_makes_it_dearer_here(monkeypatch):
     monkeypatch.setattr("simulator.planning.design.qualification._LENGTHS", ())
-    monkeypatch.setattr("simulator.planning.design.setups._GOLD_AMOUNTS", (10,))
-    experts = {"name": "experts", "count": 14, "error": 0.15, "cost": 0.01}
+    monkeypatch.setattr("simulator.planning.design.setups._gold_amounts", lambda *arguments: [5])
+    experts = {"name": "experts", "count": 14, "error": 0.2, "cost": 0.01}
     novices = {"name": "novices", "count": 6, "error": 0.35}
-    changes = {"workers": [experts, novices], "tasks.count": 100, "equilibrium.replications": 100}
+    changes = {"workers": [experts, novices], "equilibrium.replications": 100}
+    uncapped = designed(changes, 0.7, "shared_gold").summary["winner"]
+    assert uncapped["cap"] is None
+
+    def prefers_a_cap(plan, other):
+        return (plan.cap is None, plan.cost) < (other.cap is None, other.cost)
+
+    monkeypatch.setattr("simulator.planning.design.pricing._is_clearly_cheaper", prefers_a_cap)
     result = designed(changes, 0.7, "shared_gold")
+    assert result.summary["winner"]["cost"] > uncapped["cost"]
     winner = winner_of(result)
     assert winner.game.contract.cap == result.summary["winner"]["cap"] < 1.9
     assert "partial_effort" in winner.game.names

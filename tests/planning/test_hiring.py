@@ -93,3 +93,10 @@ def test_two_workers_share_as_many_tasks_in_a_miniature_where_the_score_goes_by_
     small = miniature(setup).game
     assert small.worker_count < 0.5 * setup.workers
     assert small.world.tasks / small.worker_count**2 == pytest.approx(20_000 / setup.workers**2, rel=0.01)
+
+
+def test_a_test_is_never_longer_than_the_work():
+    *_, strictest = workforces_of(pool([GOOD, WEAK]))
+    length = strictest.test.length
+    assert setup_of(strictest, "dg13", gold=0, max_labels=length).is_possible
+    assert not setup_of(strictest, "dg13", gold=0, max_labels=length - 1).is_possible

@@ -62,9 +62,9 @@ def flat_cost(choices: list[Coverages], terms: Terms, waves: bool) -> float | No
     """The least that the target accuracy would cost with no bonus and no checks, if workers made an effort anyway."""
     totals = []
     for coverages in choices:
-        coverage = next(filter(coverages.is_accurate, coverages.promising(waves)), None)
-        if coverage is not None:
-            unchecked = Setup(coverages, preset="", coverage=coverage, gold=0, shares_gold=False)
+        setups = [Setup(coverages, "", coverage, gold=0, shares_gold=False) for coverage in coverages.promising(waves)]
+        unchecked = next((setup for setup in setups if not setup.test_is_too_long and setup.is_accurate), None)
+        if unchecked is not None:
             pay = _flat_pay(coverages.workforce, terms, coverages.workforce.trying)
             totals.append(costs_of(unchecked, terms, pay, bonus_per_label=0.0).total)
     return min(totals, default=None)

@@ -39,9 +39,11 @@ class Setup:
     def redundancy(self) -> Redundancy:
         """How the tasks are dealt. Waves are stood in for by the overlap that gives as many labels."""
         overlap, copies, lead = self.coverage
+        common = self.gold if self.shares_gold else 0
         if lead is not None:
-            overlap = (self.coverages.labels_per_task(self.coverage) - 1) / (copies - 1)
-        return Redundancy(overlap, copies, common=self.gold if self.shares_gold else 0)
+            extra_labels = (self.coverages.labels_per_task(self.coverage) - 1) * (self.tasks - common)
+            overlap = extra_labels / (copies - 1) / self.tasks
+        return Redundancy(overlap, copies, common)
 
     @cached_property
     def workers(self) -> int:
@@ -80,9 +82,17 @@ class Setup:
     def is_accurate(self) -> bool:
         return self.coverages.is_accurate(self.coverage)
 
+    @property
+    def test_is_too_long(self) -> bool:
+        """Few would sit through a test that is longer than the work for which it qualifies them."""
+        test = self.workforce.test
+        return test is not None and test.length > self.label_count / self.workers
+
     @cached_property
     def is_possible(self) -> bool:
         """Whether the choices go together, both in the simulator and in `pay`."""
+        if self.test_is_too_long:
+            return False
         try:
             game = self.scenario.game
         except InputError:  # for example, the preset needs triples and the coverage gives only pairs
