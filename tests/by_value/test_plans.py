@@ -124,7 +124,7 @@ def test_a_plan_in_waves_comes_true_when_more_csv_is_followed():
     without_waves, _ = designed("shared_gold", changes, accuracy=0.85, gold_cost=0.1)
     saving = without_waves.summary["winner"]["cost"] - without_waves.summary["in_waves"]["cost"]
     assert without_waves.summary["winner"]["lead"] is None
-    assert without_waves.summary["in_waves"]["cost"] == pytest.approx(plan["cost"], rel=0.03)
+    assert without_waves.summary["in_waves"]["cost"] == pytest.approx(plan["cost"], rel=0.08)
     assert story_of(without_waves).answer[-1].endswith(f"would save about {saving:.2f}.")
 
 

@@ -181,7 +181,7 @@ def test_a_weak_group_stays_where_it_costs_less_than_it_saves():
 
 def test_a_cap_is_priced_against_partial_effort_which_makes_it_dearer_here(monkeypatch):
     monkeypatch.setattr("simulator.planning.design.qualification._LENGTHS", ())
-    monkeypatch.setattr("simulator.planning.design.setups._gold_amounts", lambda *arguments: [5])
+    monkeypatch.setattr("simulator.planning.design.setups._gold_amounts", lambda *arguments: [20])
     experts = {"name": "experts", "count": 14, "error": 0.2, "cost": 0.01}
     novices = {"name": "novices", "count": 6, "error": 0.35}
     changes = {"workers": [experts, novices], "equilibrium.replications": 100}
