@@ -59,10 +59,12 @@ def bonus_ranges(result: Result, ax: Axes | None = None) -> Any:
 
     if is_run:
         ax.set_ylabel("everyone plays")
-        legend(ax)
+        keys = []
     else:
         ax.hlines(np.arange(len(rows) - 1) + 0.5, *ax.get_xlim(), color="#DDDDDD", linewidth=0.6)
-        legend(ax, [Patch(color=colour, label=plain(short(name))) for name, colour in colours.items()])
+        keys = [Patch(color=colour, label=plain(short(name))) for name, colour in colours.items()]
+    pale = Patch(color=INK, alpha=_PALE, linewidth=0, label="pale: too close to call")
+    legend(ax, [*keys, pale])
     return ax
 
 
