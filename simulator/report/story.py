@@ -33,6 +33,5 @@ class Story:
 
     answer: list[str]  # a sentence or two
     table: list[ShownRow] = field(default_factory=list)  # small enough for a terminal of 80 columns
-    notes: list[str] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)  # the set-up, then the reason, then whatever else there is
     next_step: NextStep | None = None

@@ -26,7 +26,6 @@ def show(result: Result, folder: Path | None) -> None:
             console.print()
     _print_paragraphs(console, story.answer)
     _print_table(console, story.table)
-    _print_paragraphs(console, story.notes)
     for warning in result.summary["warnings"]:
         labelled = Text.assemble(("Warning: ", "yellow"), _text(warning))
         Console(stderr=True).print(labelled, soft_wrap=not console.is_terminal)
