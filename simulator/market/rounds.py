@@ -64,6 +64,7 @@ def mean_utility(game: Game, workers: Sequence[Worker], samples: Sequence[Sample
     utility = pay − share of effort × cost of effort − other costs − risk premium
     """
     pay = np.mean([game.contract.pay(sample.deviations.mean) for sample in samples], axis=0)
+    pay = _pooled_where_costs_are_private(game, workers, pay)
     share_of_effort = np.mean([sample.deviations.efforts for sample in samples], axis=0)
     cost_of_effort = np.array([worker.cost for worker in workers])
     costs = share_of_effort * cost_of_effort[:, None] + game.other_costs
@@ -74,6 +75,22 @@ def mean_utility(game: Game, workers: Sequence[Worker], samples: Sequence[Sample
     if game.minds_risk:
         utility -= _risk_premium(game, workers, samples)
     return utility
+
+
+def _pooled_where_costs_are_private(game: Game, workers: Sequence[Worker], pay: Floats) -> Floats:
+    """Give the workers of such a group who play one strategy the mean of their pay [W, S], which they all can expect.
+
+    Private costs leave many workers close to their threshold. By their own luck alone, the luckiest of several ways to
+    guess would often seem to beat effort, and too few would make it.
+    """
+    groups = np.array([worker.group_index for worker in workers])
+    plays = np.array([worker.strategy_index for worker in workers])
+    pooled = pay.copy()
+    for group, strategy in set(zip(groups.tolist(), plays.tolist(), strict=True)):
+        if game.groups[group].private_cost is not None:
+            in_role = (groups == group) & (plays == strategy)
+            pooled[in_role] = pay[in_role].mean(axis=0)
+    return pooled
 
 
 def _risk_premium(game: Game, workers: Sequence[Worker], samples: Sequence[Sample]) -> Floats:

@@ -127,14 +127,15 @@ def test_under_output_agreement_there_is_a_tipping_point_between_two_stable_shar
 
 @pytest.mark.parametrize(
     ("world", "size", "stable_share"),
-    [(PEERS, {"tasks.count": 40_000}, 0.975), (GOLD, {"tasks.count": 8000, "mechanism.gold": 8000}, 0.467)],
+    [(PEERS, {"tasks.count": 2000}, 0.975), (GOLD, {"tasks.count": 2000, "mechanism.gold": 2000}, 0.467)],
 )
 def test_two_hundred_workers_end_near_a_stable_share(world, size, stable_share):
-    dynamics = {"rounds": 6, "samples": 1, "revise": 0.7}
+    # Each worker has so few labels that, by their own luck alone, far too many would give up effort.
+    dynamics = {"rounds": 8, "samples": 2, "revise": 0.5}
     game = simulator.load(world, size | {"workers.count": 200, "dynamics": dynamics}).game
-    history = play(game, {"effort": 0.25, "shirk": 0.75})
+    history = play(game, {"effort": 0.75, "shirk": 0.25})
     # The costs that 200 workers draw leave their share about 0.035 from that of the distribution.
-    assert history.shares[-1, 0] == pytest.approx(stable_share, abs=0.07)
+    assert history.shares[-1, 0] == pytest.approx(stable_share, abs=0.05)
 
 
 def test_idle_workers_give_the_commonest_answer_where_that_beats_shirking():

@@ -10,7 +10,7 @@ from simulator.learning.rules import RULES
 
 @pytest.mark.parametrize("rule", RULES)
 def test_every_rule_reaches_effort_from_the_baseline_start(rule):
-    scenario = load("baseline", {"dynamics.rule": rule})
+    scenario = load("baseline", {"dynamics": {"rule": rule, "samples": 2}})
     history = play(scenario.game, scenario.settings.dynamics.start)
     assert (history.shares[0, 0], history.shares[-1, 0], history.outcome) == (0.75, 1, "converged")
 

@@ -94,12 +94,12 @@ def test_a_table_of_named_classes_runs_and_writes_its_confusion():
     keys = {"tasks.source": "t.csv", "workers.confusion": ALIKE, "assignment": {"overlap": 1, "copies": 3}}
     result = simulator.run(simulator.load({}, keys | {"equilibrium.replications": 10, "dynamics.rounds": 0}), jobs=1)
     assert list(result.summary["profiles"])[3:] == ["uninformative_cat", "uninformative_dog", "uninformative_fox"]
-    folder = simulator.save(result, "out")
+    folder = simulator.save(result, "out", plots=False)
     table = pd.read_csv(folder / "confusion.csv").query("profile == 'effort'")
     for column, allowed in (("true", 0.02), ("estimated", 0.08)):
         assert table.pivot(index="truth", columns="label", values=column).to_numpy() == pytest.approx(
             ALIKE, abs=allowed
         )
-    assert (folder / "confusion.png").exists()
+    assert [label.get_text() for label in simulator.plots.confusion(result).get_xticklabels()] == ["cat", "dog", "fox"]
     with pytest.raises(simulator.InputError, match="two classes"):
         simulator.claims(simulator.load({}, keys))

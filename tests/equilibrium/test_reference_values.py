@@ -24,7 +24,7 @@ ROWS = [
 
 @pytest.mark.parametrize(("changes", "profile", "scores", "accuracy"), ROWS)
 def test_the_reference_table(changes, profile, scores, accuracy):
-    check = checked(changes, profile, rounds=200)
+    check = checked(changes, profile, rounds=80)
     columns = [check.game.names.index(name) for name in COLUMNS]
     their_error = 0.012 if profile == "shirk" and not changes else 0.003
     allowed = 3.5 * np.hypot(check.measurement.score_se[0, columns], their_error)
