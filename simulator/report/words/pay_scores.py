@@ -185,6 +185,8 @@ def prior_paragraph(summary: PaySummary, tables: dict[str, pd.DataFrame]) -> str
             "The labels do not behave as if each task had one true class, as is usual for ratings. So their plain "
             "shares were used in place of a finer estimate."
         )
+    elif summary.get("subjective") or summary.get("ordered"):
+        sentences.append("Honest workers can differ on such tasks, so no rate of errors is given.")
     elif "confusion" in tables:
         sentences.append(_commonest_slip(tables["confusion"]))
     elif summary["p_plus"] is not None:

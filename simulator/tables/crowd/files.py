@@ -17,7 +17,9 @@ def label_sources(labels: Files, options: CrowdOptions, ledger: Path | None) -> 
 
     A job's folder may also hold its gold, its ledger and its results. None of those is an export.
     """
-    other_tables = {Path(table).resolve() for table in [*options.side_tables, ledger] if is_path(table)}
+    other_tables = {Path(table).resolve() for table in options.side_tables if is_path(table)}
+    if ledger is not None:
+        other_tables.add(ledger.resolve())
     sources: list[File] = []
     for source in sources_of(labels):
         if is_path(source) and Path(source).is_dir():
