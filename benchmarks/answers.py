@@ -77,13 +77,14 @@ def dealt(rng: np.random.Generator, tasks: int, workers: int, copies: int) -> tu
     return np.repeat(np.arange(tasks), copies), rng.random((tasks, workers)).argsort(axis=1)[:, :copies].ravel()
 
 
-def lured_crowd(lure: float, copies: int, seed: int) -> dict[str, float]:
-    """Of 384 tasks, 12% are positive. One of 64 features predicts that, and another lures workers into saying so."""
+def lured_crowd(lure: str, copies: int, seed: int) -> dict[str, float]:
+    """Of 384 tasks, 12% are positive. One of 64 features predicts that, and another may lure workers into saying so."""
     rng = np.random.default_rng(seed)
     features = rng.standard_normal((64, 384))
     truth = (0.8 * features[0] + 0.6 * rng.standard_normal(384) > 1.175).astype(int)
     task, worker = dealt(rng, 384, 20, copies)
-    log_odds = rng.normal(-1.8, 0.7, 20)[worker] + 2.2 * truth[task] + lure * features[1, task]
+    pull = {"none": np.zeros(384), "gradual": 0.9 * features[1], "look-alikes": 1.5 * (features[1] > 0.6) * (1 - truth)}
+    log_odds = rng.normal(-1.8, 0.7, 20)[worker] + 2.2 * truth[task] + pull[lure][task]
     said = (rng.logistic(size=len(task)) < log_odds).astype(int)
     labels = pd.DataFrame({"task": task.astype(str), "worker": worker.astype(str), "label": said})
     task_ids = pd.Index(np.arange(384).astype(str), name="task")
@@ -123,7 +124,7 @@ def main(folder: Path) -> None:
     show("The block list", {crowd.name: block_list(crowd) for crowd in crowds})
 
     lured: dict[str, object] = {}
-    for lure in (0.0, 0.9):
+    for lure in ("none", "gradual", "look-alikes"):
         for copies in (3, 10):
             draws = pd.DataFrame(lured_crowd(lure, copies, seed) for seed in range(DRAWS))
             lured[f"lure {lure}, {copies} labels"] = draws.mean()

@@ -14,12 +14,14 @@ from simulator.arrays import Floats, Ints, one_hot, ratio, shares_of, sorted_wit
 from simulator.summaries.pay_answers import Calibration, More, Queue
 from simulator.tables.crowd.reading import Crowd
 from simulator.tables.table import TEXT
+from simulator.world.labels import Gold
 
 # All three are judgements of what is useful to read. None changes an answer.
 _QUEUED_SHARE = 0.2  # of the tasks
 _CALIBRATION_BANDS = 5
 _LEAST_GOLD_TO_WARN = 10
 
+_BEYOND_LUCK = 1.645  # standard errors, for a one-sided test at 5%
 _JUST_OVER_HALF = 0.501  # with two classes, a probability always stays on its answer's side of a half
 _ROUNDING = 1e-9  # tasks whose chances are closer than this keep their own order in the queue
 
@@ -155,6 +157,21 @@ def against_gold(right: int, gold: int, classes: int) -> list[str]:
         return []
     cause = "has them reversed" if classes == 2 else "has the classes mixed up, or the job is too hard for this crowd"
     return [f"Most of the best answers contradict the gold. Either the gold or the crowd {cause}."]
+
+
+def harm_by_machine(answers: Answers, gold: Gold) -> int:
+    """How many more gold tasks the labels alone would have got right, or 0 if luck could explain that.
+
+    The labels cannot always show that a machine has learned the workers' own mistakes, but gold can. This is a sign
+    test on the tasks where the machine changed whether the answer is right.
+    """
+    if answers.without_machine is None:
+        return 0
+    was_right = answers.without_machine[gold.task] == gold.truth
+    is_right = answers.best[gold.task] == gold.truth
+    harm = int(was_right.sum() - is_right.sum())
+    changed = np.count_nonzero(was_right != is_right)
+    return harm if harm > _BEYOND_LUCK * np.sqrt(changed) else 0
 
 
 def machine_skill(answers: Answers) -> float | None:

@@ -45,6 +45,7 @@ class Answers:
     machine: Floats | None  # [T, K] logits, each from a machine that never saw the task's labels
     machine_helps: bool  # whether it predicts the answers beyond chance; if not, it was ignored
     workers: Confusions
+    without_machine: Ints | None = None  # [T]: the answers from the labels alone, if the machine had a say
 
     @cached_property
     def best(self) -> Ints:
@@ -88,7 +89,7 @@ def infer(labels: Labels, machine: Machine | None = None) -> Answers:
     # Each task starts between its two answers, so that the workers are judged mainly by the one that is trusted.
     probability = final_opinion.trust * probability + (1 - final_opinion.trust) * from_labels
     probability, workers = model.settle(probability, final_opinion, passes=1)
-    return Answers(probability.T, logits, True, workers)
+    return Answers(probability.T, logits, True, workers, without_machine=likeliest(from_labels.T))
 
 
 class _Model:

@@ -12,6 +12,7 @@ from simulator.answers.best import (
     best_answers,
     best_ratings,
     calibration_of,
+    harm_by_machine,
     machine_skill,
     more_of,
     queue_of,
@@ -19,7 +20,7 @@ from simulator.answers.best import (
 from simulator.answers.blocklist import blocklist
 from simulator.answers.blocs import find_bloc
 from simulator.answers.copying import Copying, find_copiers
-from simulator.answers.dawid_skene import infer
+from simulator.answers.dawid_skene import Answers, infer
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.train import held_out
 from simulator.payroll.naming import named
@@ -27,6 +28,7 @@ from simulator.scenario.schema import AssignmentSettings
 from simulator.spelling import option
 from simulator.summaries.pay_answers import AnswersPart
 from simulator.tables.crowd.reading import Crowd
+from simulator.world.labels import Gold
 from simulator.world.randomness import Purpose, stream
 
 _WEAK_MACHINE = 0.2  # on a scale from 0 at chance to 1; a judgement of when a warning is worth the reader's attention
@@ -52,14 +54,13 @@ def judge_quality(
     assignment: AssignmentSettings | None = None,
 ) -> Quality:
     """The mechanism supplies only the kind of machine. `ordered` and `subjective` are as in `PayRule`."""
-    figures, tables = _answers_and_block_list(crowd, mechanism, seed, ordered, subjective)
+    figures, tables, warnings = _answers_and_block_list(crowd, mechanism, seed, ordered, subjective)
     if assignment is not None and assignment.lead is not None:
         tables["more"], figures["more"] = more_of(crowd, assignment.lead, assignment.copies)
 
     model_answer = None if crowd.model is None else crowd.model.answer
     copying = find_copiers(crowd.labels, model_answer, subjective=subjective)
 
-    warnings = _weak_features_warnings(figures["machine_skill"], crowd.labels.classes)
     if not (ordered or subjective):  # where honest answers differ, they may well differ from the gold too
         warnings += _gold_warnings(figures, crowd)
     if not subjective:
@@ -69,7 +70,7 @@ def judge_quality(
 
 def _answers_and_block_list(
     crowd: Crowd, mechanism: Mechanism, seed: int, ordered: bool, subjective: bool
-) -> tuple[AnswersPart, dict[str, pd.DataFrame]]:
+) -> tuple[AnswersPart, dict[str, pd.DataFrame], list[str]]:
     machine = None
     if crowd.features is not None and not ordered:
         # The answers have a random stream of their own, so that finding them changes no score.
@@ -91,7 +92,8 @@ def _answers_and_block_list(
     )
     if len(crowd.gold.task):
         tables["calibration"], figures["calibration"] = calibration_of(best)
-    return figures, tables
+    warnings = _weak_features_warnings(figures["machine_skill"], crowd.labels.classes)
+    return figures, tables, warnings + _misleading_features_warnings(answers, crowd.gold)
 
 
 def _gold_warnings(figures: AnswersPart, crowd: Crowd) -> list[str]:
@@ -110,6 +112,16 @@ def _weak_features_warnings(skill: float | None, classes: int) -> list[str]:
     return [
         f"The features are too weak to help: a model trained on them is about {accuracy:.0%} right, where guessing is "
         f"{chance:.0%}. Rely on several labels a task, or on gold."
+    ]
+
+
+def _misleading_features_warnings(answers: Answers, gold: Gold) -> list[str]:
+    harm = harm_by_machine(answers, gold)
+    if not harm:
+        return []
+    return [
+        f"The features make the answers worse: without them, {harm:,} more of the {len(gold.task):,} gold tasks are "
+        f"right. For better answers, run again without {option('features')} or {option('texts')}."
     ]
 
 

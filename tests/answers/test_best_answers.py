@@ -76,3 +76,22 @@ def test_answers_on_real_crowds(name, least):
     assert found["calibration"]["accuracy"] >= least
     assert found["calibration"]["error"] < 0.04
     assert any("too weak" in warning for warning in found["warnings"]) == (name == "rte")
+
+
+@pytest.mark.parametrize(("fooled", "warned"), [(0.42, True), (0.08, False)])
+def test_gold_shows_when_features_make_the_answers_worse(fooled, warned):
+    """Some negative tasks look positive, and fool this share of the workers. A machine can learn that look."""
+    rng = np.random.default_rng(0)
+    features = pd.DataFrame(rng.standard_normal((600, 4))).add_prefix("f").reset_index(names="task")
+    truth = (features["f0"] + 0.7 * rng.standard_normal(600) > 1.43).astype(int).to_numpy()
+    says_positive = np.select([truth == 1, features["f1"] > 0.6], [0.7, fooled], 0.08)
+    task = np.repeat(np.arange(600), 5)
+    worker = rng.random((600, 25)).argsort(axis=1)[:, :5].ravel()
+    labels = pd.DataFrame({"task": task, "worker": worker, "label": (rng.random(3000) < says_positive[task]) * 1})
+    gold = pd.DataFrame({"task": range(600), "label": truth})
+
+    result = simulator.pay(labels, gold=gold, features=features)
+    alone = simulator.pay(labels, gold=gold).summary["calibration"]["accuracy"]
+    lost = round(600 * (alone - result.summary["calibration"]["accuracy"]))
+    found = [warning for warning in result.summary["warnings"] if "make the answers worse" in warning]
+    assert [f"{lost} more of the 600 gold tasks" in warning for warning in found] == ([True] if warned else [])

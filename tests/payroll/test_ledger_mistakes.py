@@ -476,6 +476,12 @@ def test_a_top_up_pays_what_corrected_gold_adds_and_takes_nothing_back():
         simulator.ledger("ledger.csv", void=1)
 
 
+def test_a_top_up_of_one_week_leaves_out_what_other_weeks_paid():
+    pay(WEEK_1)
+    pay(WEEK_2)
+    assert pay_of(pay(WEEK_1, bonus=3, top_up=True)).to_dict() == owed(WEEK_1, bonus=2).to_dict()
+
+
 def test_a_top_up_needs_a_ledger_and_a_bonus():
     for lacking in ("ledger", "bonus"):
         with pytest.raises(simulator.InputError, match=f"needs the `{lacking}`"):
