@@ -309,7 +309,8 @@ def test_items_may_have_letters(said, positive):
     files, items = lettered(*said)
     assert answers(read(files, label="q", positive=positive)) == items
     (warning,) = read(files, label="q_a", positive=positive).warnings
-    assert warning.endswith("Answer.q_b, Answer.q_c are not paid. To read them all, pass label='q'.")
+    assert "Answer.q_b, Answer.q_c are not paid." in warning
+    assert warning.endswith("pass label='q'.")
 
 
 def test_columns_that_may_be_items_or_options_are_asked_about():

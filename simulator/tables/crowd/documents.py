@@ -24,18 +24,11 @@ from simulator.tables.platforms import PLAIN, TASK_NAMES, WORKER_NAMES, platform
 from simulator.tables.platforms.argilla import Argilla, argilla_rows, is_argilla, names_users
 from simulator.tables.platforms.label_studio import LabelStudio, from_label_studio, is_label_studio, unpayable_controls
 from simulator.tables.platforms.plain import Platform
-from simulator.tables.records import (
-    Record,
-    Row,
-    fields,
-    from_rows,
-    is_list_of_objects,
-    records_of,
-)
+from simulator.tables.records import Record, Row, fields, from_rows, is_list_of_objects, records_of
 from simulator.tables.table import Table, name_key, quoted, some
 
 _SAMPLE = 50  # So many answers show a file's shape, and a file may have millions.
-_MOST_PATHS_SHOWN = 20
+_MOST_PATHS_SHOWN = 40  # A full export from Labelbox has some twenty paths before those of its answers.
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,15 @@
 """Exports that have a JSON file for each task, as SageMaker Ground Truth's has, read as one table."""
 
+import os
 from pathlib import Path
 
 from simulator.tables.crowd.documents import Flattened, flatten_document, flatten_records, is_one_record
 from simulator.tables.crowd.files import task_of_each_file
-from simulator.tables.crowd.nested import (
-    answers_along,
-    find_routes,
-    rows_of,
-)
+from simulator.tables.crowd.nested import answers_along, find_routes, rows_of
 from simulator.tables.options import CrowdOptions, File, is_path
 from simulator.tables.platforms import TASK_NAMES, WORKER_NAMES
 from simulator.tables.platforms.label_studio import is_label_studio
-from simulator.tables.records import (
-    Record,
-    as_cell,
-    fields,
-    from_rows,
-    is_json,
-    read_json,
-)
+from simulator.tables.records import Record, as_cell, fields, from_rows, is_json, read_json
 from simulator.tables.table import name_key
 
 
@@ -35,7 +25,7 @@ def flatten_file_per_task(sources: list[File], options: CrowdOptions) -> Flatten
             return None
         documents.append(document)
 
-    name = f"{paths[0]} and the {len(paths) - 1:,} other files"
+    name = os.path.commonpath(map(os.path.abspath, paths))
     if is_label_studio(documents):
         return flatten_document(name, documents, options)
     ids = {as_cell(document.get("id")) for document in documents}

@@ -249,8 +249,8 @@ def _unread_item_warnings(table: Table, answers: Family, option_columns: set[str
             read_item = max(matching_items, key=len)  # The option q12.yes starts with both q1 and q12.
             unread = [item for item in family.values() if item != read_item]
             return [
-                f"{table.file}: only {column} is read, so the answers in {some(unread)} are not paid. To read them "
-                f"all, pass {option('label', unprefixed(name))}."
+                f"{table.file}: only {column} is read, so the answers in {some(unread)} are not paid. If they are "
+                f"the same question about other items, pass {option('label', unprefixed(name))}."
             ]
     return []
 

@@ -5,14 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from simulator.tables.crowd.documents import Flattened, flatten_records, shows_worker
-from simulator.tables.crowd.nested import (
-    find_routes,
-)
+from simulator.tables.crowd.nested import find_routes
 from simulator.tables.options import CrowdOptions
 from simulator.tables.platforms.argilla import is_argilla
-from simulator.tables.records import (
-    parse_json,
-)
+from simulator.tables.records import parse_json
 from simulator.tables.table import Table
 from simulator.tables.ticks import ticked
 
