@@ -5,6 +5,7 @@ import numpy as np
 from simulator.currency import in_currency
 from simulator.mechanism.assess import Mechanism
 from simulator.mechanism.contract import FEW_LABELS
+from simulator.mechanism.references import REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.payroll.cautions import fallback_words
 from simulator.planning.design.bonus_table import ANSWERS, bonus_table
@@ -49,6 +50,8 @@ def _pay(plan: Plan) -> list[str]:
 def _checks(plan: Plan) -> list[str]:
     reference = plan.scenario.game.mechanism.reference
     sentences = [f"We check your answers against {reference.description}."]
+    if reference is REFERENCES["gold"] or reference is REFERENCES["shared_gold"]:
+        sentences = ["Some of your tasks are hidden checks, whose right answers we know."]
     if reference.audits:
         sentences.append(
             "Your answers can affect the model's guesses and which tasks the experts get. "

@@ -43,7 +43,7 @@ def setup_table(summary: DesignSummary, plan: WinnerRow) -> list[ShownRow]:
         "floor": None if effort_cost is None else f"{total(summary, effort_cost)}, the cost of the effort alone",
         "on flat pay": None if flat_cost is None else f"{total(summary, flat_cost)}, if workers tried without a bonus",
     }
-    return [{"the plan": part, " ": choice} for part, choice in rows.items() if choice is not None]
+    return [{"what": part, "the plan": choice} for part, choice in rows.items() if choice is not None]
 
 
 def labelling(plan: PlanRow) -> str:
@@ -70,8 +70,8 @@ def _test(summary: DesignSummary, plan: WinnerRow) -> str | None:
         return "none"
     pay = per_label(summary, plan["test_pay"] or 0.0)
     return (
-        f"{plan['test_length']} gold tasks at {pay} each; {plan['pass_mark']} right to pass; "
-        f"about {plan['applicants']:,} take it"
+        f"{plan['test_length']} gold tasks at {pay}; {plan['pass_mark']} right to pass; "
+        f"about {plan['applicants']:,} apply"
     )
 
 
