@@ -1,7 +1,7 @@
 """The sections of `design`'s report that say why its plan works, what it costs, and what lost to it."""
 
 from simulator.report.story import Section, ShownRow
-from simulator.report.words.design_plan import labelling, total
+from simulator.report.words.design_plan import labelling, per_label, total
 from simulator.report.words.mechanisms import describe_preset
 from simulator.report.words.phrases import counted, money, series
 from simulator.report.words.setup import the_crowd, what_was_checked
@@ -29,7 +29,7 @@ def what_was_asked(summary: DesignSummary) -> Section:
     job = (
         f"The job has {counted(settings['tasks']['count'], 'task')}, and {target(summary)} of the final answers must "
         "be right. Gold is a task whose true answer the requester has paid an expert for, and each is counted at "
-        f"{total(summary, summary['gold_cost'])}."
+        f"{per_label(summary, summary['gold_cost'])}."
     )
     if summary.get("wage") is not None:
         job += (
