@@ -68,11 +68,14 @@ def Page() -> None:
     with solara.Div(classes=["explore"]):
         _line(title, "title-line")
         _line(words.INTRODUCTION, "quiet")
-        _warnings(view.value)
+        # The buttons come before all that changes in height, so that none moves away just as it is pressed.
+        Buttons(step=partial(do, visit.step), reset=partial(do, visit.reset))
+        # Solara knows an element by its position. In a box of their own, warnings do not renumber what follows.
+        with solara.Div():
+            _warnings(view.value)
         with solara.Div(classes=["columns"]):
             with solara.Div(classes=["crowd"]):
                 _verdict(verdict, view.value.moment)
-                Buttons(step=partial(do, visit.step), reset=partial(do, visit.reset))
                 _crowd(view.value)
             with solara.Div(classes=["settings"]):
                 Settings(visit, view.value, verdict, move=partial(do, visit.move))
@@ -122,7 +125,7 @@ def _verdict(verdict: words.Verdict | str, moment: Moment) -> None:
         _line(words.hint(verdict, moment), "two-lines")
     else:
         _line(verdict, "verdict")
-        _line("", "two-lines")  # This keeps the buttons where they are.
+        _line("", "two-lines")  # This keeps the pictures where they are.
 
 
 @solara.component
@@ -181,7 +184,7 @@ def MenuControl(menu: Menu, value: str, change: Callable[[str], None]) -> None:
         if chosen != value:
             change(chosen)
 
-    solara.v.Select(
+    select = solara.v.Select(
         label=menu.label,
         items=[{"value": name, "text": f"{name}: {meaning}"} for name, meaning in menu.choices.items()],
         v_model=value,
@@ -190,6 +193,8 @@ def MenuControl(menu: Menu, value: str, change: Callable[[str], None]) -> None:
         v_slots=[{"name": "selection", "children": [value]}],
         menu_props={"contentClass": "choices", "maxWidth": "min(560px, 92vw)", "maxHeight": 620},
     )
+    # The browser never redraws the name in a menu that it has drawn, so each choice gets a new menu.
+    select.key(value)
     _line(menu.choices.get(value, ""), "quiet")
 
 

@@ -85,6 +85,7 @@ def test_effort_collapses_and_recovers_and_the_settings_download():
         choose(page, "Mechanism", "anchored")
         sees(page, r"In round \d+, (9\d|100)% are making an effort")
         sees(page, "Gold tasks: 40")
+        sees(page, "^anchored$")
 
         slide(page, "Gold tasks", 0)
         press(page, "Reset")
