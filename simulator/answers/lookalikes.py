@@ -59,10 +59,13 @@ def pairs_with_model(labels: Labels, model_answer: Ints, habits: Floats) -> Pair
 
 def groups_of(pairs: Pairs, tolerance: float, workers: int) -> Ints:
     """Give one number [W] to all the workers whom a chain of close pairs joins, and −1 to a worker close to nobody."""
+    is_close = pairs.distance <= tolerance
+    if not is_close.any():
+        return np.full(workers, -1)  # Most jobs end here, and so never pay for loading SciPy's graphs.
+
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    is_close = pairs.distance <= tolerance
     ends = (pairs.first[is_close], pairs.second[is_close])
     links = coo_array((np.ones(is_close.sum()), ends), shape=(workers, workers))
     _, group = connected_components(links, directed=False)

@@ -17,7 +17,7 @@ from simulator.report.words.amounts import amount
 from simulator.report.words.pay_workers import workers_table
 from simulator.store.result import Result
 
-_MOST_WORKERS = 40  # More names than this do not fit on a page.
+_MOST_WORKERS = 20  # More names are hard to read on a phone, and slow to draw. The report's table has everyone.
 _LONGEST_NAME = 26  # characters, which hold a Prolific id
 _COLOURS = {"block-listed": PALETTE[4], "may be copying": PALETTE[1], "other workers": SERIES[0]}
 
