@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, Template
 
-from simulator.report.page_tables import MOST_CELLS, PageTable
+from simulator.report.page_tables import MOST_CELLS, MOST_CELLS_EMBEDDED, PageTable
 from simulator.report.story import ShownRow
 from simulator.report.words import story_of
 from simulator.report.words.phrases import cell
@@ -38,7 +38,7 @@ def template(name: str) -> Template:
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["texts_of_row"] = _texts_of_row
-    environment.globals.update(MOST_CELLS=MOST_CELLS, LONG_CELL=_LONG_CELL)
+    environment.globals.update(MOST_CELLS=MOST_CELLS, MOST_CELLS_EMBEDDED=MOST_CELLS_EMBEDDED, LONG_CELL=_LONG_CELL)
     return environment.get_template(name)
 
 

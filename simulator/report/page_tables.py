@@ -12,6 +12,8 @@ from simulator.report.words.phrases import cell, counted
 from simulator.store.csv_files import csv_blocks, to_csv
 
 MOST_CELLS = 60_000  # A browser needs about a second to lay out this many, so a larger table is only for download.
+# Even compressed, this many make a page of about 4 MB. A larger page is awkward to send, and slows `pay` by a seventh.
+MOST_CELLS_EMBEDDED = 2_000_000
 _DIGITS = 4  # The download has them all.
 
 
@@ -28,6 +30,10 @@ class PageTable:
     @property
     def is_too_large(self) -> bool:
         return bool(self.table.size > MOST_CELLS)
+
+    @property
+    def is_embedded(self) -> bool:
+        return bool(self.table.size <= MOST_CELLS_EMBEDDED)
 
     @property
     def headings(self) -> list[str]:
