@@ -61,8 +61,6 @@ def judge_quality(
     model_answer = None if crowd.model is None else crowd.model.answer
     copying = find_copiers(crowd.labels, model_answer, subjective=subjective)
 
-    if not (ordered or subjective):  # where honest answers differ, they may well differ from the gold too
-        warnings += _gold_warnings(figures, crowd)
     if not subjective:
         warnings += _bloc_warnings(crowd, ordered)
     return Quality(figures, tables, copying, warnings + _copier_warnings(crowd, copying))
@@ -93,7 +91,10 @@ def _answers_and_block_list(
     if len(crowd.gold.task):
         tables["calibration"], figures["calibration"] = calibration_of(best)
     warnings = _weak_features_warnings(figures["machine_skill"], crowd.labels.classes)
-    return figures, tables, warnings + _misleading_features_warnings(answers, crowd.gold)
+    if not (ordered or subjective):  # where honest answers differ, they may well differ from the gold too
+        # Gold that is itself in doubt cannot judge the features.
+        warnings += _gold_warnings(figures, crowd) or _misleading_features_warnings(answers, crowd.gold)
+    return figures, tables, warnings
 
 
 def _gold_warnings(figures: AnswersPart, crowd: Crowd) -> list[str]:
