@@ -90,7 +90,8 @@ def equilibrium_outcomes(result: Result, ax: Axes | None = None) -> Any:
             ax.scatter(rows["label_accuracy"], rows["utility"], 30, marker=marker, fc=face, ec=INK, label=label)
         if not holds.all():
             doubtful = table[~holds]
-            ax.scatter(doubtful["label_accuracy"], doubtful["utility"], 20, "grey", marker="x", label="inconclusive")
+            places = (doubtful["label_accuracy"], doubtful["utility"])
+            ax.scatter(*places, 20, "silver", marker="x", zorder=0, label="inconclusive")
     _number_points(ax, listed(result))
     ax.set(xlim=(0, 1.03), xlabel="labels that are right", ylabel="a worker's pay less costs, per label")
     ax.set_title("What each equilibrium is worth")
