@@ -1,9 +1,10 @@
 """`crowdeq equilibria`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, echo
+from typer import Option
 
 from simulator.cli.options import ScenarioName, with_flags
 from simulator.cli.session import Session
@@ -23,4 +24,4 @@ def equilibria(
 
 def _notify(notice: str) -> None:
     # Standard error shows even where the answer goes to a pipe, and where no progress bar is drawn.
-    echo(notice, err=True)
+    print(notice, file=sys.stderr, flush=True)

@@ -165,6 +165,8 @@ def _rows(equilibria: list[Listed]) -> list[ShownRow]:
 def _next_step(summary: EquilibriaSummary) -> NextStep | None:
     if summary["effort"]["verdict"] == "fails":
         return on_same_scenario(summary, "see what it would take to buy effort", "run")
+    if summary["effort"]["verdict"] == "inconclusive" and (needed := summary["effort"]["replications_needed"]):
+        return on_same_scenario(summary, "settle whether effort holds", "run", [f"equilibrium.replications={needed}"])
     if summary["only_effort"] == "holds":
         return on_same_scenario(summary, "see which mechanism buys effort most cheaply", "compare")
     return on_same_scenario(summary, "see which equilibrium a crowd reaches", "basins")
