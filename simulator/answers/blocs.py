@@ -15,7 +15,7 @@ from simulator.world.labels import Labels
 
 # These limit the time that a large job takes. A bloc that matters shows among the busiest workers.
 _MOST_WORKERS = 300
-_MOST_ENTRIES = 400_000  # labels × classes
+_MOST_ENTRIES = 200_000  # labels × classes
 
 # These are judgements of when a warning is worth the reader's attention. benchmarks/answers.py checks them.
 _FEWEST_MEMBERS = 3
@@ -45,8 +45,9 @@ def find_bloc(labels: Labels, ordered: bool = False) -> Ints:
 
     sampled_share = min(_MOST_ENTRIES / (labels.per_worker[workers].sum() * labels.classes), 1)
     luck = np.random.default_rng(0).random(labels.tasks) / sampled_share
-    suggesting = _meetings(labels, workers, luck < 0.5, ordered)
-    testing = _meetings(labels, workers, (luck >= 0.5) & (luck < 1), ordered)
+    habits = habits_of(labels)
+    suggesting = _meetings(labels, habits, workers, luck < 0.5, ordered)
+    testing = _meetings(labels, habits, workers, (luck >= 0.5) & (luck < 1), ordered)
 
     bloc, rest = _two_sides(suggesting)
     if bloc.sum() >= _FEWEST_MEMBERS and _views_differ(testing, bloc, rest):
@@ -54,11 +55,12 @@ def find_bloc(labels: Labels, ordered: bool = False) -> Ints:
     return nobody
 
 
-def _meetings(labels: Labels, workers: Ints, is_used: Bools, ordered: bool) -> _Meetings:
+def _meetings(labels: Labels, habits: Floats, workers: Ints, is_used: Bools, ordered: bool) -> _Meetings:
     """Compare these workers on the tasks [T] that are used. An answer is its step on the scale, or a one-hot row."""
     from scipy.sparse import csr_array
 
-    rows = np.flatnonzero(is_used[labels.task] & np.isin(labels.worker, workers))
+    on_used_tasks = np.flatnonzero(is_used[labels.task])
+    rows = on_used_tasks[np.isin(labels.worker[on_used_tasks], workers)]
     worker = labels.worker[rows]
     places = (np.searchsorted(workers, worker), labels.task[rows])
 
@@ -69,7 +71,7 @@ def _meetings(labels: Labels, workers: Ints, is_used: Bools, ordered: bool) -> _
         return np.asarray(sums)
 
     coding = np.arange(labels.classes, dtype=float)[:, None] if ordered else np.eye(labels.classes)
-    centred = coding[labels.value[rows]] - (habits_of(labels) @ coding)[worker]
+    centred = coding[labels.value[rows]] - (habits @ coding)[worker]
     dimensions = 1 if ordered else labels.classes - 1
     return _Meetings(
         count=sums_of_products(np.ones(len(rows))),
