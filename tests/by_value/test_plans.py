@@ -82,6 +82,9 @@ def test_the_bonus_is_just_enough_by_binomial_sums_and_the_workers_table_is_what
     assert plan["pay_per_label"] == pytest.approx(careful, rel=0.02)
     assert plan["pay_per_label"] < 0.13  # it takes 0.244 without a threshold
 
+    usual = re.search(r"careful work earns a bonus of about £([\d.]+) ", result.texts["rule.txt"])
+    assert float(usual[1]) == pytest.approx(100 * careful, rel=0.02)
+
     rows = re.findall(r"(\d+) of 20[a-z ]*: +(?:£([\d.]+)|nothing)", result.texts["rule.txt"])
     promised = {int(passed): float(bonus or 0) for passed, bonus in rows}
     assert len(promised) == 6

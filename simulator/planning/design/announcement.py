@@ -8,7 +8,7 @@ from simulator.mechanism.contract import FEW_LABELS
 from simulator.mechanism.references import REFERENCES
 from simulator.mechanism.scores import SCORES
 from simulator.payroll.cautions import fallback_words
-from simulator.planning.design.bonus_table import ANSWERS, bonus_table
+from simulator.planning.design.bonus_table import ANSWERS, bonus_for_careful_work, bonus_table
 from simulator.planning.design.costs import pay_per_test_label
 from simulator.planning.design.plan import Plan
 
@@ -74,11 +74,9 @@ def _table(plan: Plan) -> list[str]:
 
 
 def _reading_the_table(plan: Plan) -> list[str]:
-    table = bonus_table(plan)
-    if not table.goes_by_checks:
-        return [f"Careful work scores about {table.typical}."]
-    sentences = [f"Careful work passes about {table.typical}."]
-    if plan.scenario.game.mechanism.score is not SCORES["agreement"]:
+    usual = in_currency(f"{bonus_for_careful_work(plan):,.2f}", plan.terms.currency)
+    sentences = [f"On average, careful work earns a bonus of about {usual} for every {ANSWERS} answers."]
+    if bonus_table(plan).goes_by_checks and plan.scenario.game.mechanism.score is not SCORES["agreement"]:
         sentences.append(
             "The table is for someone who does equally well on every kind of answer, so your bonus may differ from it. "
             "Giving the same answer every time counts as guessing, however many checks it passes."

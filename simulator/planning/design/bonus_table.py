@@ -22,7 +22,6 @@ class Step(NamedTuple):
 class BonusTable(NamedTuple):
     goes_by_checks: bool  # as opposed to going by the score
     steps: list[Step]  # from the least bonus to the greatest
-    typical: str  # what careful work achieves
 
 
 class _Line(NamedTuple):
@@ -63,8 +62,12 @@ def bonus_table(plan: Plan) -> BonusTable:
         elif passed == best_paid < checks:
             achievement += " or more"
         steps.append(Step(achievement, _bonus_at(plan, line.score(passed / checks))))
-    typical = round(checks * line.share_passed(_careful_score(plan)))
-    return BonusTable(goes_by_checks=True, steps=steps, typical=in_words(min(typical, checks)))
+    return BonusTable(goes_by_checks=True, steps=steps)
+
+
+def bonus_for_careful_work(plan: Plan) -> float:
+    """The mean bonus for so many ANSWERS, over the workers who make an effort."""
+    return ANSWERS * plan.bonus * (_careful_score(plan) - plan.paid_from)
 
 
 def _line_of(game: Game) -> _Line | None:
@@ -84,7 +87,7 @@ def _by_score(plan: Plan) -> BonusTable:
     for part_of_the_way in (0.5, 1.0, 1.25):
         score = float(f"{plan.paid_from + part_of_the_way * (careful - plan.paid_from):.3g}")
         steps.append(Step(f"{score:g}", _bonus_at(plan, score)))
-    return BonusTable(goes_by_checks=False, steps=steps, typical=f"{careful:.3g}")
+    return BonusTable(goes_by_checks=False, steps=steps)
 
 
 def _careful_score(plan: Plan) -> float:

@@ -6,6 +6,7 @@ from simulator.planning.design.evidence import group_pay
 from simulator.planning.design.presets import Presets
 from simulator.planning.design.terms import Terms
 from simulator.spelling import option
+from simulator.summaries.design import GroupPay
 
 _MOST_UNPAID = 0.1  # a judgement of the share of careful workers who can go unpaid before they would complain
 
@@ -18,18 +19,26 @@ def about_winner(advice: Advice) -> list[str]:
     warnings = [*scenario.warnings, *interval_warnings([winner.confirmation.plan.effort])]
     if scenario.settings.tasks.fitted_on_gold == 0:
         warnings.append("The crowd was fitted without gold, so this accuracy is an upper bound. Fit it with gold.")
-    free_groups = [group for group in group_pay(winner.confirmation) if group["plays"] == "effort"]
-    unluckiest = max(free_groups, key=lambda group: group["no_bonus"])
-    if unluckiest["no_bonus"] > _MOST_UNPAID and advice.terms.wage is None:
-        warnings.append(
-            f"Luck weighs heavily: {unluckiest['no_bonus']:.0%} of the careful workers in '{unluckiest['name']}' earn "
-            f"no bonus in a batch. Set {option('wage')}, so that they are still paid."
-        )
+    warnings += _about_luck(group_pay(winner.confirmation), advice.terms)
     if scenario.game.mechanism.correction == "oracle":
         warnings.append(
             "This plan rests on the workers' true error rates (correction: oracle), so pay cannot carry it out."
         )
     return warnings
+
+
+def _about_luck(groups: list[GroupPay], terms: Terms) -> list[str]:
+    careful = [group for group in groups if group["plays"] == "effort"]
+    unluckiest = max(careful, key=lambda group: group["no_bonus"])
+    if unluckiest["no_bonus"] <= _MOST_UNPAID:
+        return []
+    warning = (
+        f"Luck weighs heavily: {unluckiest['no_bonus']:.0%} of the careful workers in '{unluckiest['name']}' earn no "
+        "bonus in a batch. To plan for workers who mind that, give them a workers.risk_aversion."
+    )
+    if terms.wage is None:
+        warning += f" Set {option('wage')}, so that they are still paid."
+    return [warning]
 
 
 def about_default_gold_cost(terms: Terms, presets: Presets) -> list[str]:
