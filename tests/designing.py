@@ -10,3 +10,4 @@ def _few_options(monkeypatch):
     monkeypatch.setattr("simulator.planning.design.setups._GOLD_AMOUNTS", (100,))
     monkeypatch.setattr("simulator.planning.design.starts._FEWEST_STARTS", 8)
     monkeypatch.setattr("simulator.planning.design.starts._FEWEST_ROUNDS", 15)
+    monkeypatch.setattr("simulator.planning.design.qualification._LABELS_PER_GROUP", 1000)

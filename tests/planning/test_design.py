@@ -163,7 +163,7 @@ def test_a_test_keeps_spammers_out_and_the_table_says_how_to_set_it_up():
 
     table = dict(row.values() for row in story_of(result).table)
     assert table["workers"] == "20, who give about 100 labels each"
-    assert table["test"].startswith(f"{winner['test_length']} gold tasks at 0.10 USD each; {winner['pass_mark']} right")
+    assert table["test"].startswith(f"{winner['test_length']} gold tasks at 0.10 USD; {winner['pass_mark']} right")
     assert table["bonus"].startswith(f"{winner['bonus']:g} USD a label × the score above {winner['threshold']:g}")
     assert table["total with fees"] == f"{winner['cost']:,.2f} USD"
     assert table["floor"].startswith("200.00 USD")
