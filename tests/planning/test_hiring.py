@@ -72,7 +72,9 @@ def test_enough_workers_are_hired_that_none_exceeds_the_limit(max_labels, worker
     assert setup_of(workforce, max_labels=max_labels).workers == workers
 
 
-@pytest.mark.parametrize(("preset", "gold"), [("shared_gold", 20), ("spot_check", 100), ("dg13", 0)])
+@pytest.mark.parametrize(
+    ("preset", "gold"), [("shared_gold", 20), ("spot_check", 100), ("spot_check", 400), ("dg13", 0)]
+)
 def test_a_miniature_gives_the_scores_of_the_whole_batch(preset, gold):
     (workforce,) = workforces_of(pool([GOOD], {"equilibrium.replications": 60 if gold else 4}))
     setup = setup_of(workforce, preset, gold, max_labels=250)

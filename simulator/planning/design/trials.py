@@ -140,9 +140,10 @@ class Trials:
     def _rivals(self, plan: Plan) -> list[str]:
         """The strategies that must fail when everyone plays them. Random starts seldom come near such a crowd."""
         game = plan.miniature.game
+        # Where effort holds, a crowd that searches for its best tactic comes too close to effort to be shown to fail.
+        rivals = [name for name in game.deviations if name not in ("effort", game.searched)]
         if not self.goal.unique:
-            return [name for name in game.deviations if name == "shortcut" or name in game.world.opponents]
-        rivals = [name for name in game.deviations if name != "effort"]
+            return [name for name in rivals if name == "shortcut" or name in game.world.opponents]
         # Permuted labels agree as well as honest ones, so that rival is the likeliest to hold and is tried first.
         return sorted(rivals, key=lambda name: name != "permuted")
 

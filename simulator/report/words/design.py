@@ -30,6 +30,8 @@ def story(result: Result) -> Story:
         _for_workers(result.texts["rule.txt"]),
     ]
     answer = [_headline(summary, winner), *_guessers(winner), *_what_waves_would_save(summary, winner)]
+    if summary.get("fragile"):
+        answer += _advice_on_adaptive_workers(summary)
     return Story(answer, setup_table(summary, winner), sections=sections, next_step=_how_to_pay(summary, winner))
 
 
