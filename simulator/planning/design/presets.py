@@ -39,15 +39,19 @@ def with_copies_for_any_preset(scenario: Scenario) -> Scenario:
 
 
 def usable_in_a_real_job(presets: Presets) -> Presets:
-    """Also skip the presets that can be simulated, but for which a real job would lack what `pay` needs."""
+    """Also skip the presets that can be simulated, but for which a real job would lack what `pay` needs.
+
+    Most jobs have no language model to score against, so a preset that needs one is dropped without a word.
+    """
     usable = {}
     skipped = dict(presets.skipped)
     for name, preset in presets.usable.items():
-        reason = _why_unusable(preset.game)
-        if reason is None:
+        game = preset.game
+        needs_features = any(reference.needs_features for reference in game.mechanism.references)
+        if needs_features and not has_features(game):
+            skipped[name] = "no machine can be trained on tasks without features that predict them."
+        elif game.world.shortcut is not None or not game.mechanism.score.uses_model:
             usable[name] = preset
-        else:
-            skipped[name] = reason
     return Presets(usable, skipped)
 
 
@@ -77,12 +81,3 @@ def checks_against_truth_alone(game: Game) -> bool:
         and mechanism.prior is not None
         and game.contract.few_labels != "mean"
     )
-
-
-def _why_unusable(game: Game) -> str | None:
-    needs_features = any(reference.needs_features for reference in game.mechanism.references)
-    if needs_features and not has_features(game):
-        return "no machine can be trained on tasks without features that predict them."
-    if game.mechanism.score.uses_model and game.world.shortcut is None:
-        return "there is no model to score against, without a shortcut block."
-    return None

@@ -106,7 +106,7 @@ class Pricing:
         key = (measurement_key(scenario), for_caps)
         if key not in self._tables:
             game = for_repricing(_without_leaving(scenario.game))
-            if not for_caps:
+            if not for_caps:  # partial effort is taken out again, since only a cap rewards it
                 game = replace(game, world=scenario.game.world, strategies=scenario.game.strategies)
             self._tables[key] = PayoffTable(game, self.runner.run)
         return _check_of_effort(self._tables[key], sample, "Pricing plans")

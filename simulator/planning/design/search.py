@@ -153,10 +153,11 @@ class Search:
         alike = [other for other in self.families if other.differs_only_in_gold(family) and other.richest is not None]
         return max(alike, key=lambda other: other.gold, default=family)
 
-    def _best_family(self, preset: str) -> Family:
+    def _best_setup(self, preset: str) -> Setup | None:
         """The preset at its best: with the most skilled workers and the most gold, which are taken never to hurt."""
         families = [family for family in self.families if family.preset == preset]
-        return max(families, key=lambda family: (family.coverages.workforce.mean_skill, family.gold))
+        families.sort(key=lambda family: (family.coverages.workforce.mean_skill, family.gold), reverse=True)
+        return next((family.richest for family in families if family.richest is not None), None)
 
     def _survives_screening(self, setup: Setup) -> bool:
         """Screen each preset once. If it fails, its first sound setup is priced, to show what has been passed over."""
@@ -171,10 +172,10 @@ class Search:
         return self.preset_faults[setup.preset] is None
 
     def _fault_at_best(self, preset: str) -> Fault | None:
-        """A way in which crowds miss effort even under the preset's best family, at the highest bonus."""
-        richest = self._best_family(preset).richest
+        """A way in which crowds miss effort even under the preset's best setup, at the highest bonus."""
+        best_setup = self._best_setup(preset)
         # A threshold can leave a crowd that starts badly with no reason to improve, so the best case has none.
-        linear = None if richest is None else self.pricing.linear(richest)
+        linear = None if best_setup is None else self.pricing.linear(best_setup)
         if linear is None:
             return None
         best_case = linear.at_bonus(_RAISES[-1] * _first_bonus(linear))

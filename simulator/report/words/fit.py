@@ -56,10 +56,10 @@ def _had_gold(summary: FitSummary) -> bool:
 def _headline(summary: FitSummary) -> str:
     if not _had_gold(summary):
         return "The table gives an upper bound on how often the final answers would be right."
-    return (
-        "The table forecasts how often the final answers would be right. However many labels you buy, expect no more "
-        f"than about {summary['ceiling']:.0%}."
-    )
+    headline = "The table forecasts how often the final answers would be right."
+    if round(100 * summary["ceiling"]) == 100:
+        return headline
+    return f"{headline} However many labels you buy, expect no more than about {summary['ceiling']:.0%}."
 
 
 def _forecast_row(row: AccuracyRow, summary: FitSummary) -> ShownRow:
