@@ -48,6 +48,10 @@ def _how_to_pay_again(summary: PaySummary | AuditDrawSummary) -> tuple[str, dict
         return "try a rule that passes the check", {**rule, "dry_run": True}
     if summary["withheld"]:
         return "see what these scores would pay", {"force": True, "dry_run": True}
+    if summary["money"] is None and "more" in summary:
+        # Waves come from a plan, whose scenario has the bonus that the workers were promised.
+        planned = {"bonus": summary["settings"]["mechanism"]["bonus"], "dry_run": True}
+        return "see what the plan's bonus would cost so far", planned
     if summary["money"] is None:
         return f"see what a bonus of {_TRIAL_BONUS} would cost", {"bonus": _TRIAL_BONUS, "dry_run": True}
     if is_dry_run and summary["money"]["total_cents"]:
