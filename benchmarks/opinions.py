@@ -120,7 +120,7 @@ def relabelling(changes: dict[str, object]) -> pd.Series:
     with open_market(game) as market:
         market.seat("effort")
         for number in range(BATCHES):
-            batch = market.batch(number)
+            batch = market.play_batch(number)
             scores = {
                 way: batch.assessment.scorer.scores(np.array(grades)[batch.labels.value] - 1)
                 for way, grades in REPORTS.items()

@@ -44,7 +44,7 @@ def write_job(classes: int, labels: Path, features: Path) -> None:
 
     with open_market(load("baseline" if classes == 2 else {"tasks": {"classes": classes}}, JOB).game) as market:
         market.seat("effort")
-        batch = market.batch(0)
+        batch = market.play_batch(0)
     columns = {"task": batch.labels.task, "worker": batch.labels.worker, "label": batch.labels.value}
     pd.DataFrame(columns).to_csv(labels, index=False)
     pd.DataFrame(batch.tasks.features.T.round(4)).add_prefix("f").to_csv(features, index_label="task")

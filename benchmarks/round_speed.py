@@ -26,7 +26,7 @@ def game_of_size(workers: int, tasks: int, classes: int = 2) -> Game:
 
 def play_and_price(market: Any, number: int) -> Floats:
     """Draw the tasks, run the agents, estimate, train and price every deviation."""
-    return market.price(market.batch(number)).mean
+    return market.score_deviations(market.play_batch(number)).mean
 
 
 def play_and_price_several(market: Any) -> list[Floats]:
@@ -43,7 +43,7 @@ def classifier(penalty: float, examples: int) -> LogisticRegression:
 def against_refitting(classes: int, repeats: int) -> None:
     """Time a whole batch against fitting scikit-learn once for each worker, on the other workers' labels."""
     with open_market(game_of_size(100, 10_000, classes)) as market:
-        batch = market.batch(0)
+        batch = market.play_batch(0)
         labels = batch.labels
         features = standardise(batch.tasks.features).T[labels.task]
 
@@ -102,16 +102,16 @@ def batches_saved(count: int = 400) -> None:
         gains = []
         effort_scores = []
         for number in range(count):
-            batch = market.batch(number)
-            scores = dict(zip(game.names, market.price(batch).mean.mean(axis=0), strict=True))
+            batch = market.play_batch(number)
+            scores = dict(zip(game.names, market.score_deviations(batch).mean.mean(axis=0), strict=True))
             gains.append([scores[name] - scores["effort"] for name in deviations])
-            effort_scores.append(batch.earned.mean())
+            effort_scores.append(batch.scores.mean())
         variance_together = np.var(gains, axis=0).max()
 
         variances_apart = []
         for key, deviation in enumerate(deviations, 1):
             market.seated[0].strategy = deviation
-            variances_apart.append(np.var([market.batch(key, number).earned[0] for number in range(count)]))
+            variances_apart.append(np.var([market.play_batch(key, number).scores[0] for number in range(count)]))
 
     # This is the variance at the best split of batches between the shared all-effort runs and the deviations' own.
     variance_apart = (np.sqrt(sum(variances_apart)) + np.sqrt(np.var(effort_scores))) ** 2

@@ -54,7 +54,7 @@ def scores_of(check):
 def one_batch(scenario, profile="effort", number=0):
     with open_market(scenario.game) as market:
         market.seat(profile)
-        return market.batch(number)
+        return market.play_batch(number)
 
 
 def random_crowd(seed, tasks=150, workers=7, copies=3, overlap=0.6, features=3, error=0.15, classes=2, confusion=None):

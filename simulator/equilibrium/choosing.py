@@ -70,7 +70,7 @@ def _choose_maps(market: "Market", profile: Profile, batches: int) -> bool:
     groups_that_relabel = roles.group[roles.strategy == game.strategy_indices["relabelled"]]
     # Workers who relabel change which map is best, so it is chosen again until it stays the same.
     for attempt in range(_ATTEMPTS):
-        scores = (relabelling.map_scores(market.batch(attempt, number)) for number in range(batches))
+        scores = (relabelling.map_scores(market.play_batch(attempt, number)) for number in range(batches))
         best = relabelling.best_maps(game, scores)
         is_settled = np.array_equal(best[groups_that_relabel], market.relabelling[groups_that_relabel])
         market.relabelling = best
@@ -88,7 +88,7 @@ def _choose_tactics(market: "Market", profile: Profile, batches: int) -> list[Ta
     numbers = range(searching.batches_to_search(game, min(batches, _MOST_SEARCHED_BATCHES)))
 
     def replies(attempt: int) -> searching.Options:
-        return searching.search([market.batch(attempt, number) for number in numbers])
+        return searching.search([market.play_batch(attempt, number) for number in numbers])
 
     market.follow(tuple(PartialEffort(share=1.0) for _ in game.groups))
     options = replies(0)

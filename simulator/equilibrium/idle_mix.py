@@ -250,7 +250,7 @@ def _draw_strategies(market: "Market", mixes: Floats, luck: Floats) -> None:
 def _figures(market: "Market", dealt: DealtTasks) -> Figures:
     """A worker's scores do not depend on what they themselves play, so every worker of a group measures the same."""
     batch = market.play(dealt)
-    deviations = market.price(batch)
+    deviations = market.score_deviations(batch)
     members = np.equal.outer(np.arange(len(market.game.groups)), dealt.group)  # [G, W]
     group_means = members / members.sum(axis=1, keepdims=True)
     own_scores = deviations.mean[np.arange(len(batch.plays)), batch.plays]

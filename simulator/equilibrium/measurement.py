@@ -152,8 +152,8 @@ class Observations:
             scores=self._mean_by_role(deviations.mean),
             effort=self._mean_by_role(deviations.efforts),
             lowest=self._mean_by_role(lowest),
-            earned=self._mean_by_role(batch.earned),
-            earned_squared=self._mean_by_role(batch.earned**2),
+            earned=self._mean_by_role(batch.scores),
+            earned_squared=self._mean_by_role(batch.scores**2),
             headroom=float((own_score - lowest) @ share_of_labels),
             score_per_label=float(own_score @ share_of_labels),
             machine_accuracy=batch.machine_accuracy,
@@ -205,7 +205,7 @@ def observe(game: Game, profiles: Sequence[tuple[Profile, Chosen | None]], numbe
                 market.seat(profile)
                 options = [] if chosen is None else chosen.adopted_by(market)
                 batch = market.play(dealt)
-                observations.add(number, batch, market.price(batch, options))
+                observations.add(number, batch, market.score_deviations(batch, options))
                 if options:
                     observations.add_accuracies(batch, [*batch.strategies, *options])
                 if options and game.label_count * game.world.classes > _MOST_CELLS_KEPT:
@@ -309,7 +309,7 @@ def _integrity(batch: Batch) -> float | None:
     has_labels = load > 0
     right_labels = totals(labels.worker, labels.value == batch.dealt.truth, labels.workers)
     accuracy = right_labels[has_labels] / load[has_labels]
-    score = batch.earned[has_labels]
+    score = batch.scores[has_labels]
 
     centred_accuracy = accuracy - accuracy.mean()
     centred_score = score - score.mean()

@@ -18,15 +18,16 @@ _EVEN_SHARE = 0.05
 
 @dataclass(frozen=True)
 class WorkerView:
-    """What revising workers know. A strategy is a number here, and `worker` runs over those who are revising.
+    """What revising workers know. A strategy is a number here.
 
-    A user's own rule may rely on `current`, `utility`, `total` and `choices`.
+    The axis [worker] has a row for each worker who is revising, and `Worker.revise` passes one row at a time. A rule in
+    this file may use every field. Only `current`, `utility`, `total` and `choices` are promised to a user's plugin.
     """
 
     current: Ints  # [worker]: the strategy that each plays
     utility: Floats  # [worker, strategy]: in the last round, against the strategies that the others played
     total: Floats  # [worker, strategy]: utility summed over all rounds so far
-    choices: Bools  # [strategy]: whether a worker may move to it
+    choices: Bools  # [strategy]: whether a rule may choose it. A random mix, such as `uninformative`, is only a start
     start: Floats  # [strategy]: the mix that the crowd began from
     tolerance: Floats | float  # the gain that is too small to switch for
     rate: float  # how strongly `hedge` and `imitation` respond to utility
@@ -90,6 +91,8 @@ def _best_choice(values: Floats, choices: Bools, rng: np.random.Generator) -> In
 
 @dataclass(frozen=True)
 class LearningRule(Part):
+    """Its first argument is the `description` that every `Part` has."""
+
     choose: Callable[[WorkerView, np.random.Generator], Ints]  # gives each revising worker's next strategy
     # Whether a worker who cannot gain always stays, so that a run may stop early once nobody can gain.
     rests: bool = False

@@ -4,15 +4,14 @@ Read it in this order.
 
 1. `model.py` is the story: how a batch is played, and how batches make a round in which workers revise.
 2. `worker.py` labels tasks by a strategy, and revises that strategy.
-3. `principal.py` deals the tasks and pays for the labels. Its procedure is `mechanism/assess.py`, and
-   `mechanism/contract.py` turns the scores into money.
+3. `principal.py` deals the tasks and scores the labels. Its procedure is `mechanism/assess.py`.
+4. `mean_utility` in `rounds.py` turns those scores into money, by `mechanism/contract.py`, and subtracts the costs.
 
 Look these up when you meet them.
 
 - `game.py` holds the settings, and `profile.py` says who plays which strategy.
 - `dealt.py` is a batch before it is labelled, and `batch.py` is the same batch once it has been scored.
-- `deviations.py` works out what each worker would have scored by every other strategy, and `rounds.py` turns that
-  into utility.
+- `deviations.py` works out what each worker would have scored by every other strategy.
 
 A first reading can skip `relabelling.py` (more than two classes), `searching.py` (workers who search for their best
 tactic), `risk.py` (workers who mind risk) and `oracle.py` (a principal who is told the error rates).

@@ -30,7 +30,7 @@ class Batch:
         return self.dealt.tasks
 
     @property
-    def earned(self) -> Floats:
+    def scores(self) -> Floats:
         """Each worker's score [W] for the reports that they really made."""
         return self.settlement.score
 

@@ -30,7 +30,7 @@ class Deviations:
     efforts: Floats  # the share of the cost of effort that the strategy takes
 
 
-def price_deviations(batch: Batch, strategies: Sequence[Strategy], replay: Replay) -> Deviations:
+def score_deviations(batch: Batch, strategies: Sequence[Strategy], replay: Replay) -> Deviations:
     """Price the batch's own strategies, and any others that follow them in this list."""
     game = batch.dealt.game
     scorer = batch.assessment.scorer
@@ -45,7 +45,7 @@ def price_deviations(batch: Batch, strategies: Sequence[Strategy], replay: Repla
 
     # A worker with too few scored labels gets what the contract says, whatever they report.
     has_few_labels = batch.settlement.few[:, None]
-    settled_score = batch.earned[:, None]
+    settled_score = batch.scores[:, None]
     mean = np.where(has_few_labels, settled_score, mean)
     if drawn is None or not game.keeps_draws:
         return Deviations(mean, None, efforts)

@@ -2,6 +2,10 @@
 
 In a *batch*, the principal deals fresh tasks, the workers label them, and the principal scores the labels. In a
 *round*, a few batches show each worker what every strategy would earn them. Between rounds, some workers revise.
+
+Two strategies change as the crowd does, and a first reading can skip every line about them. `relabelled` renames the
+classes by the best map, such as "call every wolf a dog". The *searched* strategy follows the best tactic, such as
+"look at 40% of the tasks, and answer the rest from their features".
 """
 
 from collections.abc import Sequence
@@ -16,7 +20,7 @@ from simulator.errors import require
 from simulator.market import relabelling, searching
 from simulator.market.batch import Batch
 from simulator.market.dealt import DealtTasks
-from simulator.market.deviations import Deviations, price_deviations
+from simulator.market.deviations import Deviations, score_deviations
 from simulator.market.game import Game, Mix, Tactics
 from simulator.market.oracle import told_to_principal
 from simulator.market.principal import Principal
@@ -56,7 +60,7 @@ class Market(Model):
     # The dynamics
 
     def step(self) -> None:
-        """Let a random share of the workers revise their strategies, and play the next round."""
+        """Let a random share of the workers revise their strategies, and play the next round. Call `begin` first."""
         rng = stream(self.game.seed, Purpose.REVISION, self.episode, len(self.history) - 1)
         last_round = self.history[-1]
         for worker in self._choose_revisers(rng):
@@ -76,8 +80,8 @@ class Market(Model):
             self.relabelling = relabelling.best_maps(self.game, [sample.map_scores for sample in samples])
 
     def _play_sample(self, number: int) -> Sample:
-        batch = self.batch(self.episode, len(self.history), number)
-        return Sample.of(batch, self.price(batch))
+        batch = self.play_batch(self.episode, len(self.history), number)
+        return Sample.of(batch, self.score_deviations(batch))
 
     def _search_tactics(self) -> None:
         """Find the tactics that pay best against the crowd, unless nothing has changed since the last search."""
@@ -87,7 +91,7 @@ class Market(Model):
         self._searched_for = situation
         first = self.game.dynamics.samples  # The batches that price the tactics have the numbers below this.
         numbers = range(first, first + searching.batches_to_search(self.game, _SEARCHED_BATCHES))
-        options = searching.search([self.batch(self.episode, len(self.history), number) for number in numbers])
+        options = searching.search([self.play_batch(self.episode, len(self.history), number) for number in numbers])
         self.follow(options.best_paid(self.game))
 
     def _choose_revisers(self, rng: np.random.Generator) -> list[Worker]:
@@ -98,7 +102,7 @@ class Market(Model):
 
     # One batch
 
-    def batch(self, *key: int) -> Batch:
+    def play_batch(self, *key: int) -> Batch:
         """Deal and play one batch. The same key always gives the same tasks and the same luck."""
         return self.play(self.deal(*key))
 
@@ -131,13 +135,14 @@ class Market(Model):
         reports = [worker.label(tasks) for worker, tasks in zip(self.seated, dealt.own_tasks, strict=True)]
         return dealt.labelled(np.concatenate(reports))
 
-    def price(self, batch: Batch, further: Sequence[Strategy] = ()) -> Deviations:
+    def score_deviations(self, batch: Batch, further: Sequence[Strategy] = ()) -> Deviations:
         """Work out what each worker would have scored in this batch by each strategy, and by any further ones."""
 
+        # Only a score that ranks the workers against each other needs this. Every other score comes from `batch` alone.
         def replay(reports: Ints) -> Floats:
-            return self.play(batch.dealt, replace(batch.labels, value=reports)).earned
+            return self.play(batch.dealt, replace(batch.labels, value=reports)).scores
 
-        return price_deviations(batch, [*batch.strategies, *further], replay)
+        return score_deviations(batch, [*batch.strategies, *further], replay)
 
     # Who is here, and what they play
 

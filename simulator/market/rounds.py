@@ -30,7 +30,7 @@ class Sample:
     @classmethod
     def of(cls, batch: Batch, deviations: Deviations) -> "Sample":
         dealt = batch.dealt
-        pay_by_worker = dealt.game.contract.pay(batch.earned)
+        pay_by_worker = dealt.game.contract.pay(batch.scores)
         return cls(
             deviations=deviations,
             mean_load=float(dealt.load.mean()),

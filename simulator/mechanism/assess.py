@@ -2,7 +2,7 @@
 
 Each worker is judged by the *others'* labels alone. Workers are split into F folds, usually one worker to a fold, and
 a fold's others are all the workers outside it. Every step is done for all folds at once. So nothing that a worker
-reports can change what that worker is compared with, except under an audit, which keeps its mean instead.
+reports can change what that worker is compared with. The one exception is an audit, which `audit.py` explains.
 
 Start at `assess`. docs/explanation/mechanism.md follows one worker through the same steps with numbers.
 """
@@ -33,7 +33,7 @@ class Mechanism:
     reference: ReferenceRule  # what a report is compared with: a machine's answer, a peer's label or gold
     score: Score  # what a report earns against its reference
     fallback: Fallback  # what to do when the others' labels look like noise
-    orientation: Orientation  # how to notice that the others permute their labels
+    orientation: Orientation  # how to notice that the others all swap their answers, such as "cat" with "dog"
     learner: Learner  # the kind of classifier that the machine is
     l2: float  # the penalty on the machine's weights
     prior: Floats | None  # each class's share: [K], or [F, K] for each fold. None estimates it from the labels
@@ -67,7 +67,7 @@ class Mechanism:
 
     @property
     def clipped(self) -> bool:
-        """Whether scores can fall so far below 0 that the threshold is 0 unless the contract gives another."""
+        """Whether scores can fall far below 0. A scenario that names no threshold then gets one of 0."""
         return self.score.clipped or self.reference.audits
 
     def too_large(self, labels: int, workers: int, classes: int) -> str | None:
@@ -105,7 +105,11 @@ def assess(
     luck: Luck,
     true_confusion: Floats | None = None,
 ) -> Assessment:
-    """Work out how each worker's reports will be scored. Only the oracle correction gives a `true_confusion`."""
+    """Work out how each worker's reports will be scored.
+
+    `known` holds what the principal has besides the labels, such as features and gold. `luck` gives the principal's
+    random numbers. Only an experiment in which the principal is told the error rates gives a `true_confusion`.
+    """
     # 1. Estimate the others' error rates, from how often they agree with each other on shared tasks.
     estimated = estimate(labels, folds, mechanism.prior, mechanism.orientation, known.gold)
     beliefs = _beliefs_to_act_on(mechanism, estimated, true_confusion)
@@ -127,16 +131,18 @@ def assess(
     rule = _reference_rule(mechanism, is_noise)
     references = _build_references(rule, mechanism.score, view)
 
-    # 3. Fall back in the folds where the others' labels, or the references made from them, say nothing.
-    falls_back = is_noise | references.failed  # [F]
-    if rule is mechanism.reference:
-        references = _with_substitute(mechanism, references, view, falls_back)
-    fell_back = _for_each_worker(falls_back, labels, folds)
+    # 3. Fall back in the folds where the others' labels, or the references made from them, say nothing. A fallback
+    # does one of three things: it substitutes another reference, gives a score of 0, or carries on regardless.
+    fold_falls_back = is_noise | references.failed  # [F]
+    if rule is mechanism.reference:  # Otherwise step 2 has already given every fold the substitute.
+        references = _with_substitute(mechanism, references, view, fold_falls_back)
+    worker_falls_back = _for_each_worker(fold_falls_back, labels, folds)  # [W]
+    is_paid = _who_is_paid(mechanism, worker_falls_back)  # [W]
 
-    # 4. Score: put a price on each report that a worker could have made against their references.
-    facts = Facts(view, references)
-    scorer = scorer_for(mechanism.score, facts, _who_is_paid(mechanism, fell_back))
-    return Assessment(estimated, references, scorer, fell_back, lowest_scores(mechanism.score, facts))
+    # 4. Score: work out what each report that a worker could have made would score against their references.
+    facts = Facts(view, references)  # all that a score's formula may use
+    scorer = scorer_for(mechanism.score, facts, is_paid)
+    return Assessment(estimated, references, scorer, worker_falls_back, lowest_scores(mechanism.score, facts))
 
 
 def _beliefs_to_act_on(mechanism: Mechanism, estimated: Beliefs, true_confusion: Floats | None) -> Beliefs:
@@ -168,7 +174,7 @@ def _with_substitute(
     """Give the fallback's reference, if it has one, to every label in the folds that fall back."""
     if mechanism.substitute is None or not falls_back.any():
         return references
-    label_falls_back = falls_back[view.folds.fold]
+    label_falls_back = falls_back[view.folds.fold]  # [L]
     return references.replaced(label_falls_back, mechanism.substitute.build(view))
 
 

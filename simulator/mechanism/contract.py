@@ -29,15 +29,19 @@ class Settlement:
 
 @dataclass(frozen=True)
 class Contract:
-    """The terms of pay:
+    """The terms of pay. By default,
 
-        pay per label = fixed pay + bonus × max(0, min(score, cap) − threshold)
+        pay per label = base + bonus × score
 
-    With a threshold, `base` is the fixed pay. At a threshold of 1 and a cap of 1.5, the scores 0.8, 1.2 and 1.7 earn
-    0, 0.2 and 0.5 times the bonus.
+    so that at a base of 0.02 and a bonus of 0.05, a score of 1.6 earns 0.10. With a threshold and a cap,
 
-    Without one, the threshold is the lowest possible score, and `base` is the pay at a score of 0. The fixed pay is
-    then base + bonus × lowest, so that the formula comes to base + bonus × score.
+        pay per label = base + bonus × max(0, min(score, cap) − threshold)
+
+    At a threshold of 1 and a cap of 1.5, the scores 0.8, 1.2 and 1.7 then earn 0, 0.2 and 0.5 times the bonus.
+    `counted` applies the max and the min, and `pay` does the rest.
+
+    A real job cannot take money back, so it pays the first formula in two parts. The pay at the lowest possible score
+    is fixed in advance, and the bonus is paid on the score above that.
     """
 
     base: float = 0.0
@@ -59,10 +63,11 @@ class Contract:
         return np.asarray(np.clip(scores, self.threshold, self.cap))
 
     def mean_counted(self, expected: Floats, drawn: Floats) -> Floats:
-        """Estimate the mean counted score without bias, from a score that was drawn and from its expected value.
+        """Estimate what a strategy's counted score is on average. It serves verdicts, and is no step in anyone's pay.
 
-        A threshold or a cap makes pay depend on the spread of a score, so the drawn score is what counts. Where scores
-        are at most kept from falling below 0, the luck in the draw mostly passes through, and is best taken out.
+        `drawn` is the score of one draw of the worker's reports, and `expected` is its exact mean. The counted draw is
+        an unbiased estimate, but a noisy one. If few scores are changed by counting, there is a steadier one: the
+        exact mean, plus the change that counting made to this draw.
         """
         if self.cap is None and not self.threshold:
             return expected + (self.counted(drawn) - drawn)

@@ -24,7 +24,7 @@ _GOLD_TASKS = 100
 def example_files(platform: str) -> dict[str, str]:
     """The text of the platform's export, of the tasks' features and of some gold, by file name."""
     with open_market(load(_SCENARIO).game) as market:
-        batch = market.batch(0)
+        batch = market.play_batch(0)
         # An id gives away the worker's group, so that a user can judge what the commands make of them.
         worker_ids = np.array([f"{worker.group}_{seat:02}" for seat, worker in enumerate(market.seated, 1)])
     labels = batch.labels

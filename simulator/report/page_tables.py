@@ -12,8 +12,8 @@ from simulator.report.words.phrases import cell, counted
 from simulator.store.csv_files import csv_blocks, to_csv
 
 MOST_CELLS = 60_000  # A browser needs about a second to lay out this many, so a larger table is only for download.
-# Even compressed, this many make a page of about 4 MB. A larger page is awkward to send, and slows `pay` by a seventh.
-MOST_CELLS_EMBEDDED = 2_000_000
+# Embedding every table of a million labels made a page of 11 MB, which is awkward to send, and slowed `pay` by a fifth.
+MOST_CELLS_EMBEDDED = 500_000
 _DIGITS = 4  # The download has them all.
 
 

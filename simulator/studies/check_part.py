@@ -104,7 +104,7 @@ def _check_learner(name: str, classes: int) -> Iterator[Finding]:
     game = _small_game(classes, learner=name)
     yield from _check_mechanism(game)
     with open_market(game) as market:
-        machine_errors = 1 - market.batch(0).machine_accuracy
+        machine_errors = 1 - market.play_batch(0).machine_accuracy
     constant_errors = 1 - game.world.source.prior.max()
     learns = machine_errors < _SHARE_OF_CONSTANT_ERRORS * constant_errors
     yield Finding("it learns: its errors are well below those of the best constant answer", learns)
@@ -122,7 +122,7 @@ def _check_mechanism(game: Game) -> Iterator[Finding]:
 def _check_profile(game: Game, profile: str) -> Iterator[Finding]:
     played, altered = _played_and_altered(game, profile)
     prices = _first_workers_prices(played)
-    yield Finding("scores are finite", np.isfinite(prices).all() and np.isfinite(played.earned).all())
+    yield Finding("scores are finite", np.isfinite(prices).all() and np.isfinite(played.scores).all())
 
     points = np.concatenate([played.settlement.points, altered.settlement.points])
     yield Finding("no score is below the lowest", (points > -TIE).all())
@@ -157,7 +157,7 @@ def _played_and_altered(game: Game, profile: str, number: int = 0) -> tuple[Batc
     """Play one batch, and then score it again with every report of the first worker changed."""
     with open_market(game) as market:
         market.seat(profile)
-        played = market.batch(number)
+        played = market.play_batch(number)
         labels = played.labels
         other_class = (labels.value + 1) % labels.classes
         altered_reports = np.where(labels.worker == 0, other_class, labels.value)
@@ -194,7 +194,7 @@ def _check_strategy(name: str, classes: int) -> Iterator[Finding]:
 def _work_on_first_batch(game: Game, strategy: str) -> Work:
     with open_market(game) as market:
         if game.searched:
-            market.follow(search([market.batch(1)]).best_paid(game))
+            market.follow(search([market.play_batch(1)]).best_paid(game))
         (desk,) = market.deal(0).desks
         return market.strategies[game.strategy_indices[strategy]].work(desk)
 

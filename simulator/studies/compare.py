@@ -21,7 +21,7 @@ from simulator.spelling import option
 from simulator.store.frames import frame
 from simulator.store.result import Result
 from simulator.studies.common import Row, prefixed, result_of
-from simulator.studies.payoffs import ample_bonus, bonus_bounds, payoff_rows
+from simulator.studies.payoffs import ample_bonus, bonus_bounds, effect_if_it_beats_effort, payoff_rows
 from simulator.studies.presets import (
     Names,
     Variants,
@@ -188,6 +188,7 @@ def _preset_summary(trial: _Trial) -> dict[str, object]:
         **trial.variant.settings.mechanism.model_dump(),
         "profiles": {profile: bonus_bounds(ranges.holds) for profile, ranges in trial.ranges.items()},
         "not_failing": {profile: bonus_bounds(ranges.not_failing) for profile, ranges in trial.ranges.items()},
+        "searched_effect": effect_if_it_beats_effort(trial.effort.at_bonus(trial.bonus)),
     }
 
 

@@ -122,6 +122,14 @@ def searched_summary(choice: SearchedChoice) -> SearchedSummary:
     return cast(SearchedSummary, {**asdict(choice), "effect_on_labels": choice.effect_on_labels})
 
 
+def effect_if_it_beats_effort(effort: Check) -> str | None:
+    """What the searched strategy does to a worker's labels, or None unless it is the reason that effort fails."""
+    searched = searched_choice(effort)
+    if searched is None or effort.verdict != "fails" or effort.best_response != searched.strategy:
+        return None
+    return searched.effect_on_labels
+
+
 def bonus_bounds(bonuses: BonusRange | None) -> BonusBounds:
     """A range of bonuses as files give it. A range from zero has no lower bound, and one to infinity no upper."""
     if bonuses is None:

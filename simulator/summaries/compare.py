@@ -7,7 +7,8 @@ from simulator.summaries.common import ScenarioSummary
 
 class CompareSummary(ScenarioSummary):
     # A preset's entry is the `mechanism` section of its settings. It also has `BonusBounds` for each profile: under
-    # "profiles" those at which it holds, and under "not_failing" those outside which it fails.
+    # "profiles" those at which it holds, and under "not_failing" those outside which it fails. Its "searched_effect"
+    # says what the searched strategy does to the labels, if that strategy beats effort.
     presets: dict[str, dict[str, Any]]
     skipped: NotRequired[dict[str, str]]  # the presets that cannot apply to the scenario, each with the reason
     effort_cost: NotRequired[float]  # per label, as a mean over the workers who are free to choose

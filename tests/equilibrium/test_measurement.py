@@ -13,9 +13,13 @@ CROWDS = {
 
 
 def plain_figures(market, number):
-    batch = market.batch(number)
+    batch = market.play_batch(number)
     worker, truth, machine = batch.labels.worker, batch.dealt.truth, batch.assessment.references.machine
-    right, score, working = batch.labels.value == truth, market.price(batch).mean[worker, 0], np.unique(worker)
+    right, score, working = (
+        batch.labels.value == truth,
+        market.score_deviations(batch).mean[worker, 0],
+        np.unique(worker),
+    )
     accuracy = [right[worker == w].mean() for w in working]
     return {
         "score_per_label": score.mean(),
@@ -23,7 +27,7 @@ def plain_figures(market, number):
         "label_accuracy": right.mean(),
         "machine_accuracy": np.mean(machine == truth),
         "machine_bias": machine.mean() - truth.mean(),
-        "integrity": np.corrcoef(accuracy, batch.earned[working])[0, 1] if np.ptp(accuracy) else np.nan,
+        "integrity": np.corrcoef(accuracy, batch.scores[working])[0, 1] if np.ptp(accuracy) else np.nan,
     }
 
 

@@ -21,10 +21,10 @@ CASES += [
 def test_a_priced_deviation_equals_what_an_agent_earns_by_playing_it(changes):
     with open_market(small({"tasks.count": 160, "workers.shirk_error": 0.4} | changes).game) as market:
         deals = [market.deal(number) for number in range(9)]
-        priced = np.array([market.price(market.play(dealt)).mean[3] for dealt in deals])
+        priced = np.array([market.score_deviations(market.play(dealt)).mean[3] for dealt in deals])
         for index, name in enumerate(market.game.names):
             market.seated[3].strategy = name
-            gap = np.array([market.play(dealt).earned[3] for dealt in deals]) - priced[:, index]
+            gap = np.array([market.play(dealt).scores[3] for dealt in deals]) - priced[:, index]
             assert abs(gap.mean()) <= 5 * gap.std(ddof=1) / 3 + 1e-12, name
 
 
@@ -36,7 +36,7 @@ def test_a_score_that_compares_workers_is_priced_as_a_lone_deviator_really_fares
     }
     with open_market(small(changes).game) as market:
         deals = [market.deal(number) for number in range(30)]
-        priced = np.mean([market.price(market.play(dealt)).mean.mean(axis=0) for dealt in deals], axis=0)
+        priced = np.mean([market.score_deviations(market.play(dealt)).mean.mean(axis=0) for dealt in deals], axis=0)
     # Two peers agree with each other equally often, whatever either does.
     assert priced[:3] == pytest.approx([0.5, 0.5, 0.5] if reference == "peer" else [0.5, 0, 0], abs=0.04)
 
@@ -55,7 +55,7 @@ def test_every_mechanism_sees_the_same_world():
     batches = []
     for preset in ("dmi", "anchored"):
         with open_market(small({"mechanism.preset": preset}).game) as market:
-            batches.append(market.batch(7))
+            batches.append(market.play_batch(7))
     assert np.array_equal(batches[0].labels.value, batches[1].labels.value)
     assert np.array_equal(batches[0].tasks.features, batches[1].tasks.features)
 
@@ -77,8 +77,11 @@ def test_a_profile_earns_the_same_whatever_was_played_on_its_tasks_before():
             for profile in profiles:
                 market.seat(profile)
                 batch = market.play(dealt)
-            earned.append(batch.earned.tolist())
-            assert market.batch(1).assessment.scorer.facts.view.design is not batch.assessment.scorer.facts.view.design
+            earned.append(batch.scores.tolist())
+            assert (
+                market.play_batch(1).assessment.scorer.facts.view.design
+                is not batch.assessment.scorer.facts.view.design
+            )
     assert earned[0] == earned[1]
     assert np.ptp(earned[0]) > 0
 
@@ -89,7 +92,7 @@ def test_each_worker_labels_their_own_tasks_by_their_own_strategy():
         strategies = ["effort", "permuted", "uninformative_positive", "uninformative_negative", "effort"]
         for worker, strategy in zip(market.seated, strategies, strict=True):
             worker.strategy = strategy
-        batch = market.batch(0)
+        batch = market.play_batch(0)
     reports = [batch.labels.value[batch.labels.worker == seat] for seat in range(5)]
     truths = [batch.dealt.truth[batch.labels.worker == seat] for seat in range(5)]
     assert np.array_equal(reports[0], truths[0])

@@ -156,9 +156,9 @@ def test_an_agent_earns_the_price_of_the_tactic_that_it_follows():
         market.follow((Weighing(0.3, Where.LINE_IS_UNSURE, line=8.0),))
         deals = [market.deal(number) for number in range(20)]
         column = market.game.names.index("adaptive")
-        priced = np.array([market.price(market.play(dealt)).mean[3, column] for dealt in deals])
+        priced = np.array([market.score_deviations(market.play(dealt)).mean[3, column] for dealt in deals])
         market.seated[3].strategy = "adaptive"
-        gap = np.array([market.play(dealt).earned[3] for dealt in deals]) - priced
+        gap = np.array([market.play(dealt).scores[3] for dealt in deals]) - priced
     assert abs(gap.mean()) < 0.025
     assert gap.std() < 0.06
 

@@ -41,8 +41,8 @@ def test_real_labels_go_through_the_simulators_own_mechanism(preset):
     scenario = small({"mechanism.preset": preset})
     batch = one_batch(scenario)
     result = simulator.pay(write_batch(batch), features="features.csv", prior=0.6, scenario=scenario)
-    assert result.tables["payments"]["score"].tolist() == pytest.approx(batch.earned)
-    assert result.tables["references"].groupby("worker")["score"].mean().tolist() == pytest.approx(batch.earned)
+    assert result.tables["payments"]["score"].tolist() == pytest.approx(batch.scores)
+    assert result.tables["references"].groupby("worker")["score"].mean().tolist() == pytest.approx(batch.scores)
     assert result.tables["payments"]["pay"].isna().all()
 
 

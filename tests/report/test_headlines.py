@@ -264,4 +264,17 @@ def test_the_set_up_states_the_scenarios_own_figures():
     facts = ["160 tasks", "4 workers in 2 groups", "wrong on 5% of tasks", "costs them 0.30", "50 gold tasks"]
     facts += ["bonus of 2.00", "threshold of 1.1", "base of 0.50", "cap of 1.6", "always play the strategy shirk"]
     assert [fact for fact in facts if fact not in said] == []
-    assert "and against partial effort" in story.answer[-1]
+    assert "with partial effort among them" in story.answer[-1]
+
+
+def test_compare_and_sweep_say_whether_a_search_that_beats_effort_harms_the_labels():
+    # Perfect features let a worker correct their mistakes. Where features say nothing, the search cannot beat effort.
+    scenario = small(TINY | {"tasks.count": 400, "assignment.overlap": 0.2, "opponents.adaptive": True})
+    scenario = scenario.changed({"mechanism.preset": "spot_check"})
+    swept = simulator.sweep(scenario, vary={"tasks.predictability": [0, 1]}, jobs=1)
+    cells = swept.tables["sweep"]
+    assert cells["searched_effect"].fillna("none").tolist() == ["none", "better"]
+    assert cells["searched_label_accuracy"][1] > cells["label_accuracy_effort"][1]
+    assert "its labels are better than effort's in 1 cell." in " ".join(story_of(swept).answer)
+    compared = simulator.compare(scenario, mechanisms="spot_check", jobs=1)
+    assert "its labels are better than effort's under spot_check." in " ".join(story_of(compared).answer)

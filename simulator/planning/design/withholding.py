@@ -14,7 +14,7 @@ def withheld(game: Game, numbers: range) -> list[bool]:
     """For each of the batches with these numbers, whether `pay` would withhold its money."""
     with open_market(game) as market:
         market.seat("effort")
-        return [_is_in_doubt(market.batch(number)) for number in numbers]
+        return [_is_in_doubt(market.play_batch(number)) for number in numbers]
 
 
 def _is_in_doubt(batch: Batch) -> bool:

@@ -9,7 +9,7 @@ from simulator.report.words.mechanisms import describe_mechanism
 from simulator.report.words.next_steps import on_same_scenario
 from simulator.report.words.phrases import CONSTANT, cell, counted, first_few, money, series, short
 from simulator.report.words.setup import WHAT_IS_AN_EQUILIBRIUM, setup_section, what_verdicts_cover
-from simulator.report.words.strategies import strategies_section
+from simulator.report.words.strategies import effects_on_labels, strategies_section
 from simulator.store.result import Result
 from simulator.summaries.compare import CompareSummary
 
@@ -100,7 +100,17 @@ def _answer(summary: CompareSummary, presets: list[_Preset]) -> list[str]:
         paragraphs = [f"{tally} The {cheapest}."]
     if cheapest := _cheapest({preset.name: preset.cost_with_threshold for preset in presets}):
         paragraphs.append(f"With a threshold, which pays only for a score above guessing, the {cheapest}.")
-    return [*paragraphs, *_exceptions(presets), what_verdicts_cover(summary)]
+    return [*paragraphs, *_exceptions(presets), *_effects_of_the_search(summary), what_verdicts_cover(summary)]
+
+
+def _effects_of_the_search(summary: CompareSummary) -> list[str]:
+    presets_by_effect: dict[str, list[str]] = {}
+    for preset, found in summary["presets"].items():
+        if effect := found.get("searched_effect"):
+            presets_by_effect.setdefault(effect, []).append(preset)
+    return effects_on_labels(
+        {effect: f"under {series(first_few(names))}" for effect, names in presets_by_effect.items()}
+    )
 
 
 def _exceptions(presets: list[_Preset]) -> list[str]:

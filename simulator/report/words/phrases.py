@@ -35,7 +35,8 @@ _LEAST_MONEY = 1e-10  # a smaller amount is an error of floating point
 
 def short(strategy: str) -> str:
     """A strategy's name as a table shows it, such as "always positive". It also suits a profile's name."""
-    return strategy.replace(CONSTANT, "always ").replace("shirk_permuted", "shirk, permuted")
+    name = strategy.replace(CONSTANT, "always ")
+    return name.replace("shirk_permuted", "shirk, permuted").replace("partial_effort", "partial effort")
 
 
 def doing(strategy: str, classes: int = 2) -> str:

@@ -30,6 +30,8 @@ def what_was_checked(summary: Mapping[str, Any]) -> str:
     """The sentence for a whole summary. A threshold is never checked against partial effort, even under a cap."""
     settings = summary["settings"]
     without_cap = {**settings, "mechanism": {**settings["mechanism"], "cap": None}}
+    if "private_costs" not in summary:  # The cells of a sweep may each have their own strategies.
+        return what_verdicts_cover({"settings": without_cap})
     return what_verdicts_cover({"settings": without_cap, "strategies": summary["private_costs"]["strategies"]})
 
 

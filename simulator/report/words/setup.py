@@ -231,12 +231,12 @@ def what_verdicts_cover(summary: Mapping[str, Any]) -> str:
 
 
 def _further_moves(settings: Settings) -> str:
-    moves = []
+    words = ""
     if settings["mechanism"].get("cap") is not None:
-        moves.append("partial effort")
+        words += ", with partial effort among them"
     if any(group.get("outside_option") is not None and not group.get("plays") for group in settings["workers"]):
-        moves.append("leaving")
-    return f", and against {series(moves)}" if moves else ""
+        words += ", and against leaving"
+    return words
 
 
 def _use_of_features(settings: Settings) -> str:

@@ -1,6 +1,6 @@
 """What each strategy's name means, and what a worker gains by switching to one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from simulator.report.story import Section, ShownRow
 from simulator.report.words.phrases import CONSTANT, doing, money, short
@@ -22,6 +22,7 @@ _MEANINGS = {
     "uninformative": "answers at random",
     "leave": "stays away, and takes what they can earn elsewhere",
 }
+_EFFECTS = {"worse": "worse than effort's", "same": "as good as effort's", "better": "better than effort's"}
 
 
 def strategies_section(strategies: Iterable[str]) -> Section:
@@ -75,3 +76,14 @@ def effect_on_requester(searched: SearchedSummary) -> str:
     if effect == "better":
         return f"{comparison}. They are better, so this is no harm to the requester."
     return f"{comparison}. They are about as good, so this is no harm to the requester."
+
+
+def effects_on_labels(places: Mapping[str, str]) -> list[str]:
+    """A sentence on whether the searched strategy harms the requester where it beats effort, or none if it never does.
+
+    `places` says where each effect was found, as in {"worse": "under liu_chen"}.
+    """
+    effects = [f"{words} {places[effect]}" for effect, words in _EFFECTS.items() if effect in places]
+    if not effects:
+        return []
+    return [f"Where the searched strategy beats effort, its labels are {'; '.join(effects)}."]

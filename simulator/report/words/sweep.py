@@ -5,11 +5,12 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
 from simulator.report.story import NextStep, Section, ShownRow, Story
+from simulator.report.words import private_costs
 from simulator.report.words.keys import key_in_words
 from simulator.report.words.next_steps import on_same_scenario
 from simulator.report.words.phrases import classes_of, counted, doing, first_few, money, series, short
 from simulator.report.words.setup import WHAT_IS_AN_EQUILIBRIUM, setup_section, what_verdicts_cover
-from simulator.report.words.strategies import strategies_section
+from simulator.report.words.strategies import effects_on_labels, strategies_section
 from simulator.report.words.sweep_lines import (
     Line,
     change_in_words,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_ROWS_SHOWN = 12  # so that the answer fits one screen
+_MOST_KEYS_BESIDE_PRICES = 2  # more would not fit a terminal of 80 columns
 _MOST_ROWS_IN_A_SECTION = 500  # sweep.csv is on the same page, and has every cell
 # Varying a key that starts or ends like this may change the strategies that a verdict covers, or the tolerance.
 _CHANGES_WHAT_IS_CHECKED = (
@@ -108,6 +110,7 @@ def _about_verdicts(summary: SweepSummary, cells: "pd.DataFrame") -> tuple[list[
     answer = [_tally(summary, cells, column)]
     # The first and the last such line show how far the boundary moves.
     answer += [change_in_words(line) for line in _spread_over(changing, 2)]
+    answer += _effects_of_the_search(cells)
     answer.append(_what_was_checked(summary))
 
     if len(cells) <= _MOST_ROWS_SHOWN:
@@ -142,6 +145,14 @@ def _tally(summary: SweepSummary, cells: "pd.DataFrame", column: str) -> str:
     return f"{tally}."
 
 
+def _effects_of_the_search(cells: "pd.DataFrame") -> list[str]:
+    """A sentence on the labels in the cells where a searched strategy beats effort, if there are any."""
+    if "searched_effect" not in cells:
+        return []
+    counts = cells["searched_effect"].value_counts()
+    return effects_on_labels({effect: f"in {counted(count, 'cell')}" for effect, count in counts.items()})
+
+
 def _what_was_checked(summary: SweepSummary) -> str:
     sentence = what_verdicts_cover(summary)
     parts_of_keys = {part for key in summary["axes"] for part in key.split(".")}
@@ -151,12 +162,11 @@ def _what_was_checked(summary: SweepSummary) -> str:
 
 
 def _cell_as_row(summary: SweepSummary, row: dict[str, Any], column: str) -> ShownRow:
-    return {
-        **_place_of(summary, row),
-        short(column.removeprefix("verdict_")): row[column],
-        "critical cost": money(row["critical_cost"]),
-        "least bonus": money(row["min_bonus"]),
-    }
+    shown: ShownRow = {**_place_of(summary, row), short(column.removeprefix("verdict_")): row[column]}
+    if len(summary["axes"]) <= _MOST_KEYS_BESIDE_PRICES:
+        shown["critical cost"] = money(row["critical_cost"])
+        shown["least bonus"] = money(row["min_bonus"])
+    return shown
 
 
 def _place_of(summary: SweepSummary, row: Any) -> dict[str, str]:
@@ -191,6 +201,7 @@ def _about_shares(summary: SweepSummary, cells: "pd.DataFrame") -> tuple[list[st
         extent = f"runs from {shares.min():.0%} to {shares.max():.0%}"
         answer = [f"{opening}, the share of workers who make the effort in the best stable equilibrium {extent}."]
         answer += _largest_step(summary, cells)
+    answer.append(private_costs.what_was_checked(summary))
 
     rows: list[ShownRow] = []
     for row in _spread_over(cells.to_dict("records"), _MOST_ROWS_IN_A_SECTION):

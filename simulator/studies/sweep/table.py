@@ -20,6 +20,7 @@ from simulator.scenario.scenario import Scenario
 from simulator.scenario.template import spelled
 from simulator.store.cells import CellStore
 from simulator.studies.common import Row, prefixed
+from simulator.studies.payoffs import effect_if_it_beats_effort
 from simulator.studies.private_costs import private_cost_summary
 from simulator.studies.sweep.pieces import pieces_of
 from simulator.summaries.run import DynamicsSummary
@@ -152,6 +153,7 @@ def _gain_columns(effort: Check) -> Row:
     if searched := searched_choice(effort):
         row["searched_share"] = searched.share
         row["searched_label_accuracy"] = searched.label_accuracy
+        row["searched_effect"] = effect_if_it_beats_effort(effort)
     return row
 
 
