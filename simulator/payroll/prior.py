@@ -261,8 +261,9 @@ def _warn_if_apart(
     if gap[worst] <= _LARGE_GAP:
         return []
     return [
-        f"Gold and the labels disagree on the share of '{names[worst]}' tasks ({by_gold[worst]:.2f} and "
-        f"{by_labels[worst]:.2f}), so {used[worst]:.2f} is used. Give {option('prior')} if you know it."
+        f"Gold and the labels disagree on the share of '{names[worst]}' tasks ({by_gold[worst]:.2f}, and "
+        f"{by_labels[worst]:.2f} once workers' errors are allowed for), so {used[worst]:.2f} is used. Check that the "
+        f"gold is a random sample, or give {option('prior')} if you know the share."
     ]
 
 

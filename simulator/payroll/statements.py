@@ -8,6 +8,7 @@ import numpy as np
 
 from simulator.arrays import Bools, Ints, totals
 from simulator.mechanism.contract import FEW_LABELS
+from simulator.mechanism.scores import SCORES
 from simulator.payroll.cautions import fallback_words
 from simulator.payroll.money import BONUS_DIGITS, Bonuses
 from simulator.payroll.new_labels import NewLabels
@@ -50,6 +51,7 @@ class _StatementWriter:
         self.right_but_different = totals(crowd.labels.worker, differs & matches_gold, crowd.labels.workers)
         is_earlier_and_scored = scoring.is_scored & ~new_labels.is_new
         self.earlier_scored = totals(crowd.labels.worker, is_earlier_and_scored, crowd.labels.workers)
+        self.matches = _matches_by_reference(scoring) if scoring.rule.mechanism.score is SCORES["balanced"] else None
 
     def statement(self, worker: int) -> str:
         lines = [
@@ -94,12 +96,30 @@ class _StatementWriter:
         lines = [
             f"Your answers were compared with {self.compared_with}. We call that the reference.",
             f"Your score is {description}.",
+            *self._match_rates(worker),
         ]
         if self.scoring.of_counted_labels.fell_back[worker]:
             lines.append(f"The other workers' answers looked like noise, so {fallback_words(mechanism)}.")
         raw_score = self.scoring.raw_scores[worker]
         if round(raw_score, 4) < round(self.scoring.own_scores[worker], 4):
             lines.append(f"It came to {raw_score:.4f}, and a score below 0 counts as 0.")
+        return lines
+
+    def _match_rates(self, worker: int) -> list[str]:
+        """The counts from which a worker can work out a balanced score by hand."""
+        if self.matches is None:
+            return []
+        missed, matched = self.matches[worker].T  # each [K]
+        met = missed + matched
+        rates = np.where(met > 0, matched / np.maximum(met, 1), 1.0)
+        if not np.isclose(rates.mean(), self.scoring.raw_scores[worker]):
+            return []  # Some label's references disagreed with each other, so whole counts cannot tell the story.
+        lines = [
+            f"  Where the reference was {self.class_names[kind]}, you matched {matched[kind]:,} of {met[kind]:,}."
+            for kind in np.flatnonzero(met)
+        ]
+        if not met.all():
+            lines.append("  A kind of answer that was never your reference counts as fully matched.")
         return lines
 
     def _terms(self) -> list[str]:
@@ -146,6 +166,10 @@ class _StatementWriter:
             lines.append(f"  task {task}: you said {answer}, the reference {reference}")
         if len(differences) > _MOST_LISTED:
             lines.append(f"  and {len(differences) - _MOST_LISTED:,} more")
+        if len(differences) and not self.scoring.rule.mechanism.reference.needs_gold:
+            lines.append(
+                "A reference never counts your own answer, so it may differ from the answer that we settle on."
+            )
         if len(differences) and (self.scoring.rule.ordered or self.scoring.rule.subjective):
             lines.append("Honest workers can differ on these tasks, so a difference need not be a mistake.")
         if self.right_but_different[worker]:
@@ -154,6 +178,15 @@ class _StatementWriter:
                 f"{self.right_but_different[worker]:,.0f}"
             )
         return lines
+
+
+def _matches_by_reference(scoring: Scoring) -> Ints:
+    """Count each worker's scored labels by their reference, and by whether they missed or matched it: [W, K, 2]."""
+    labels = scoring.crowd.labels
+    is_counted = scoring.is_scored & (scoring.reference >= 0)
+    cell = (labels.worker * labels.classes + scoring.reference) * 2 + (labels.value == scoring.reference)
+    counts = np.bincount(cell[is_counted], minlength=labels.workers * labels.classes * 2)
+    return counts.reshape(labels.workers, labels.classes, 2)
 
 
 def _by_worker(is_chosen: Bools, labels: Labels) -> list[Ints]:

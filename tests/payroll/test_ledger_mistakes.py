@@ -402,7 +402,7 @@ def test_totals_by_run_and_worker_agree_with_the_payments(crowdeq):
     by_worker = totals.workers.set_index("worker")
     assert by_worker["pay"].to_dict() == pytest.approx((pay_of(first) + pay_of(second)).to_dict())
     assert by_worker["labels"].to_dict() == LABELS["worker"].value_counts().to_dict()
-    assert f"{by_worker['pay'].sum():,.2f} to 8 workers for 360 labels" in said
+    assert f"{by_worker['pay'].sum():,.2f} for 360 labels by 8 workers" in said
     assert crowdeq("plot", "totals").status == 0
 
 

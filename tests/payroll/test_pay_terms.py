@@ -1,5 +1,7 @@
 """The threshold and the cap in `pay`, its check on its own rule, and what statements say of them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -149,3 +151,21 @@ def test_a_worker_with_few_labels_gets_the_mean_bonus_under_a_threshold():
     mean_points = (table["score"].drop("brief").clip(0.68, 0.8) - 0.68).mean()
     assert table.loc["brief", "score"] == pytest.approx(0.68 + mean_points)
     assert table.loc["brief", "pay"] == pytest.approx(200 * mean_points, abs=0.00501)
+
+
+def test_a_worker_can_work_out_a_balanced_score_from_their_statement():
+    result = simulator.pay(LABELS, bonus=1)
+    own = result.tables["references"].query("worker == 'w00'")
+    counts = re.findall(r"Where the reference was \S+, you matched (\d+) of (\d+)\.", statement(result, "w00"))
+    assert sorted(int(met) for _, met in counts) == sorted(own["reference"].value_counts())
+    by_hand = sum(int(matched) / int(met) for matched, met in counts) / 2
+    assert by_hand == pytest.approx(result.tables["payments"].set_index("worker")["score"]["w00"])
+
+
+def test_pay_says_when_a_ledger_is_new(crowdeq):
+    LABELS[:-40].to_csv("week1.csv", index=False)
+    LABELS.to_csv("week2.csv", index=False)
+    assert "The ledger paid.csv is new" in crowdeq("pay", "week1.csv", "--bonus", 1, "--ledger", "paid.csv").out
+    second_week = ("pay", "week2.csv", "--bonus", 1, "--dry-run", "--ledger")
+    assert " is new" not in crowdeq(*second_week, "paid.csv").out
+    assert "The ledger piad.csv is new" in crowdeq(*second_week, "piad.csv").out

@@ -158,7 +158,7 @@ def test_a_test_keeps_spammers_out_and_the_table_says_how_to_set_it_up():
     assert result.summary["leaving_out"]["accuracy_with_everyone"] == pytest.approx(0.78, abs=0.015)
     assert winner["effort_cost"] == pytest.approx(2000 * 0.1)
     assert winner["flat_cost"] == pytest.approx(1.2 * 2000 * 0.1)  # on flat pay, one label from anyone is enough
-    assert "'spam' do not set the price, and are counted as guessing" in said(result)
+    assert "'spam', who are counted as guessing" in said(result)
     assert f"You need {winner['pass_mark']} right answers" in result.texts["rule.txt"]
 
     table = dict(row.values() for row in story_of(result).table)

@@ -278,3 +278,30 @@ def test_compare_and_sweep_say_whether_a_search_that_beats_effort_harms_the_labe
     assert "its labels are better than effort's in 1 cell." in " ".join(story_of(swept).answer)
     compared = simulator.compare(scenario, mechanisms="spot_check", jobs=1)
     assert "its labels are better than effort's under spot_check." in " ".join(story_of(compared).answer)
+
+
+def test_the_reason_gives_each_free_groups_score_and_earnings():
+    groups = [{"name": "keen", "count": 2, "error": 0.1}, {"name": "slow", "count": 2, "error": 0.2, "cost": 0.5}]
+    changes = {key: value for key, value in TINY.items() if key != "workers.count"}
+    crowd = {
+        "workers": [*groups, {"name": "bots", "count": 1, "plays": "shirk"}],
+        "mechanism": {"preset": "spot_check"},
+    }
+    story = story_of(simulator.run(simulator.load(crowd, changes), jobs=1))
+    # Against the truth, effort scores 2 × (1 − error).
+    effort = {row["group"]: row for row in story.sections[1].table if row["strategy"] == "effort"}
+    assert {group: (row["score"], row["pay less cost"]) for group, row in effort.items()} == {
+        "keen": (money(1.8), money(1.7)),
+        "slow": (money(1.6), money(1.1)),
+    }
+    assert story.table[0]["one worker's best switch"].endswith("(slow)")
+
+
+@pytest.mark.parametrize(("cost", "leaves"), [(0.01, False), (0.21, True)])
+def test_a_crowd_that_luck_drives_out_of_an_equilibrium_is_explained(cost, leaves):
+    # Effort leads by 0.235 under dg13, which one small batch seldom shows.
+    dynamics = {"dynamics.start": {"effort": 1}, "dynamics.rounds": 12, "dynamics.samples": 1}
+    scenario = small({"mechanism.preset": "dg13", "workers.cost": cost, "equilibrium.profiles": ["effort"]} | dynamics)
+    result = simulator.run(scenario, jobs=1)
+    assert result.summary["effort"]["verdict"] == "holds"
+    assert ("luck can hide effort's lead" in story_of(result).answer[1]) == leaves

@@ -67,7 +67,7 @@ def _about_weak_groups(imitation: Imitation) -> list[str]:
             as_shirkers = option("overrides", [f"workers.{group.name}.plays=shirk"])
             warnings.append(
                 f"Group '{group.name}' is hardly better than chance, so only a very large bonus will buy its effort. "
-                f"If it was not trying, add {as_shirkers}."
+                f"A plan can keep it out with a test. To count it as guessing instead, plan with {as_shirkers}."
             )
     return warnings
 

@@ -68,7 +68,7 @@ def _headline(summary: DesignSummary, winner: WinnerRow) -> str:
     headline = (
         f"The cheapest plan that reaches {design_reasons.target(summary)} costs {total(summary, winner['cost'])}, "
         f"or {cost_per_task} a task, and pays by the rule {winner['preset']}. "
-        f"Effort holds, and {design_reasons.confirmed_accuracy(summary)}."
+        f"Careful work pays best under it, and {design_reasons.confirmed_accuracy(summary)}."
     )
     if summary.get("fragile"):
         return f"This plan is fragile, as was every plan tried: {_cause_of_fragility(summary)}. {headline}"
@@ -91,7 +91,7 @@ def _cause_of_fragility(summary: DesignSummary) -> str:
 def _guessers(winner: WinnerRow) -> list[str]:
     if not winner.get("guessing"):
         return []
-    return [f"The few workers hired from '{winner['guessing']}' do not set the price, and are counted as guessing."]
+    return [f"The bonus is not meant for the few hired from '{winner['guessing']}', who are counted as guessing."]
 
 
 def _what_waves_would_save(summary: DesignSummary, winner: WinnerRow) -> list[str]:
@@ -115,7 +115,8 @@ def _how_to_pay(summary: DesignSummary, winner: WinnerRow) -> NextStep:
         is_bought_later = keyword == "gold" and reference_of(winner) == "audited"
         if not is_bought_later:
             options[keyword] = f"{keyword.upper()}.csv"
+    options["fee"] = summary.get("fee") or None
     if winner.get("lead"):
         return NextStep("see after each wave which tasks need more labels", "pay", ["LABELS.csv"], options)
-    options |= {"bonus": f"{winner['bonus']:g}", "fee": summary.get("fee") or None}
+    options["bonus"] = f"{winner['bonus']:g}"
     return NextStep("pay the workers, who must have seen rule.txt before they start", "pay", ["LABELS.csv"], options)

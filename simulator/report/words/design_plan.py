@@ -9,7 +9,7 @@ from simulator.summaries.design import DesignSummary, PlanRow, WinnerRow
 
 _USE_OF_GOLD = {
     "shared_gold": "of the tasks, given to every worker",
-    "gold": "of the tasks, dealt like the rest",
+    "gold": "of the tasks, mixed in with the others",
     "audited": "tasks, which pay draws afterwards",
 }
 

@@ -31,6 +31,9 @@ def _best_deviation(summary: RunSummary) -> str:
 
 def _too_close_to_call(summary: RunSummary) -> str:
     opening = "Whether effort is an equilibrium is too close to call."
+    deviation = summary["effort"].get("best_deviation")
+    if deviation is not None and deviation["gain_low"] > 0:
+        opening += f" It is clear that {_best_deviation(summary)}, but not whether that exceeds the tolerance."
     needed = summary["effort"]["replications_needed"]
     if needed is None:
         return f"{opening} The warning says why."
@@ -64,10 +67,10 @@ def _critical_costs(summary: RunSummary) -> str:
 
 
 def _present_cost(summary: RunSummary) -> str:
-    if len(summary["groups"]) > 1:
+    groups = summary["groups"].values()
+    if len(groups) > _MOST_GROUPS_NAMED:
         return ""
-    (group,) = summary["groups"].values()
-    return f" Here it costs {money(group['cost'])}."
+    return f" Here it costs {series(money(group['cost']) for group in groups)}."
 
 
 def at_a_lower_cost(summary: RunSummary) -> str | None:

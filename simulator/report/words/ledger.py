@@ -28,8 +28,8 @@ def _totals_sentence(summary: LedgerSummary, runs: pd.DataFrame) -> str:
     if not summary["runs"]:
         return "The ledger has no payment that stands."
     sentence = (
-        f"In {counted(summary['runs'], 'run')}, the ledger has paid {in_cents(summary['total_cents'])} to "
-        f"{counted(summary['workers'], 'worker')} for {counted(summary['labels'], 'label')}"
+        f"In {counted(summary['runs'], 'run')}, the ledger records {in_cents(summary['total_cents'])} for "
+        f"{counted(summary['labels'], 'label')} by {counted(summary['workers'], 'worker')}"
     )
     if not summary["fee_cents"]:
         return f"{sentence}."

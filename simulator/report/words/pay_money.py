@@ -1,5 +1,7 @@
 """What `pay` says of the money, the ledger and an audit."""
 
+from pathlib import PurePath
+
 import pandas as pd
 
 from simulator.report.story import Section
@@ -70,10 +72,16 @@ def _block_listed_pay(workers: pd.DataFrame) -> list[str]:
 
 def _what_was_done(summary: PaySummary) -> str:
     if summary.get("dry_run"):
-        return "This was a dry run, so nothing was written."
-    sentence = f"Nothing has been sent: {_WHAT_TO_SEND[_upload_file(summary)]}."
-    run = summary["ledger"]["run"] if "ledger" in summary else None
-    return sentence if run is None else f"{sentence} This is run {run} of the ledger."
+        sentences = ["This was a dry run, so nothing was written."]
+    else:
+        sentences = [f"Nothing has been sent: {_WHAT_TO_SEND[_upload_file(summary)]}."]
+    ledger = summary.get("ledger")
+    if ledger is not None and ledger["run"] is not None and not summary.get("dry_run"):
+        sentences.append(f"This is run {ledger['run']} of the ledger.")
+    if ledger is not None and ledger.get("runs_before") == 0:
+        # A slip in the file's name starts a second ledger, which would pay for everything again.
+        sentences.append(f"The ledger {PurePath(ledger['file']).name} is new, and knows of no earlier payment.")
+    return " ".join(sentences)
 
 
 def _upload_file(summary: PaySummary) -> str | None:

@@ -37,7 +37,7 @@ def story(result: Result) -> Story:
 
     sections = [
         setup_section(summary),
-        _reason(summary),
+        _reason(result),
         *_searched_sections(result),
         _other_ways(summary),
         _bonus_section(summary),
@@ -84,18 +84,22 @@ def _table(summary: RunSummary) -> list[ShownRow]:
         # Older folders name the best switch only where it gains.
         deviation = profile.get("best_deviation")
         best = deviation["strategy"] if deviation else profile["best_response"]
+        switch = short(best) if deviation or best != name else None
+        if deviation and len(summary["groups"]) > 1:
+            switch = f"{switch} ({deviation['group']})"
         rows.append(
             {
                 "everyone plays": short(name),
                 "equilibrium": profile["verdict"],
-                "one worker's best switch": short(best) if deviation or best != name else None,
+                "one worker's best switch": switch,
                 "its gain": money(profile["best_gain"], signed=True),
             }
         )
     return rows
 
 
-def _reason(summary: RunSummary) -> Section:
+def _reason(result: Result) -> Section:
+    summary = cast(RunSummary, result.summary)
     replications = summary["settings"]["equilibrium"]["replications"]
     confidence = summary["settings"]["equilibrium"]["confidence"]
     method = (
@@ -109,7 +113,30 @@ def _reason(summary: RunSummary) -> Section:
         paragraphs.append(
             f"Of the ways to rename the classes, the best that was found is that a worker {relabelled['description']}."
         )
-    return Section("The reason", [*paragraphs, method])
+    paragraphs.append(method)
+    rows = _earnings_beside_effort(result)
+    if rows:
+        paragraphs.append(
+            "The table shows what one worker gets for a label by each strategy, while everyone else makes an effort. "
+            "Strategies whose intervals overlap may differ only by noise."
+        )
+    return Section("The reason", paragraphs, rows)
+
+
+def _earnings_beside_effort(result: Result) -> list[ShownRow]:
+    payoffs = result.tables["payoffs"]
+    is_free = payoffs["group"].isin(list(result.summary["groups"]))
+    return [
+        {
+            "group": row["group"],
+            "strategy": short(row["strategy"]),
+            "score": money(row["score"]),
+            "pay less cost": money(row["utility"]),
+            "gain over effort": money(row["gain"], signed=True),
+            "its interval": f"{money(row['gain_low'])} to {money(row['gain_high'])}",
+        }
+        for row in payoffs[is_free & (payoffs["profile"] == "effort")].to_dict("records")
+    ]
 
 
 def _effort_in_numbers(summary: RunSummary) -> str:
@@ -185,8 +212,12 @@ def _bonus_section(summary: RunSummary) -> Section:
     if summary["min_bonus"] is not None:
         paragraphs.append(
             f"At a bonus of {money(summary['min_bonus'])}, effort exactly breaks even. A worker is then paid "
-            f"{money(summary['min_pay'])} a label on average, if the worst score earns nothing. The ranges below allow "
-            "for the tolerance and for noise, so effort's range starts a little away from that bonus."
+            f"{money(summary['min_pay'])} a label on average, if the worst possible score earns nothing. Where scores "
+            "can be negative, that is more than the bonus times the score, because nobody can be charged for working."
+        )
+        paragraphs.append(
+            "The ranges below allow for the tolerance and for noise, so effort's range starts a little away from that "
+            "bonus."
         )
     rows: list[ShownRow] = []
     for name, profile in summary["profiles"].items():
@@ -212,10 +243,32 @@ def _crowd_sections(summary: RunSummary) -> list[Section]:
 
 
 def _where_the_crowd_goes(summary: RunSummary) -> str | None:
+    if summary["dynamics"]["outcome"] == "skipped":
+        return None
+    sentences = [_course_of_the_crowd(summary)]
+    groups = summary["settings"]["workers"]
+    fixed_workers = sum(group["count"] for group in groups if group.get("plays"))
+    if fixed_workers:
+        sentences.append(f"The end, but not the start, counts {counted(fixed_workers, 'worker')} who cannot switch.")
+
+    if _left_by_luck(summary):
+        sentences.append(
+            "It leaves an equilibrium because workers judge by a few batches, in which luck can hide effort's lead. "
+            "A larger bonus or more dynamics.samples would steady it."
+        )
+    return " ".join(sentences)
+
+
+def _left_by_luck(summary: RunSummary) -> bool:
+    """Whether best response left a profile that holds, which only a misleading sample of batches can make it do."""
+    settings = summary["settings"]["dynamics"]
+    started_in_equilibrium = settings["start"].get("effort") == 1 and summary["effort"]["verdict"] == "holds"
+    return started_in_equilibrium and settings["rule"] == "best_response" and summary["dynamics"]["end"] != "effort"
+
+
+def _course_of_the_crowd(summary: RunSummary) -> str:
     settings = summary["settings"]["dynamics"]
     dynamics = summary["dynamics"]
-    if dynamics["outcome"] == "skipped":
-        return None
     opening = f"A crowd that starts at {settings['start'].get('effort', 0):.0%} effort"
 
     if dynamics["outcome"] != "converged":
