@@ -23,7 +23,7 @@ import sys, pandas
 from crowdkit.aggregation import DawidSkene
 DawidSkene().fit_predict(pandas.read_csv(sys.argv[1]))
 """
-REPEATS = 3
+REPEATS = 5
 
 
 class Program(NamedTuple):

@@ -249,12 +249,12 @@ def _where_the_crowd_goes(summary: RunSummary) -> str | None:
     groups = summary["settings"]["workers"]
     fixed_workers = sum(group["count"] for group in groups if group.get("plays"))
     if fixed_workers:
-        sentences.append(f"The end, but not the start, counts {counted(fixed_workers, 'worker')} who cannot switch.")
+        sentences.append(f"Those last shares include {counted(fixed_workers, 'worker')} who cannot switch.")
 
     if _left_by_luck(summary):
         sentences.append(
-            "It leaves an equilibrium because workers judge by a few batches, in which luck can hide effort's lead. "
-            "A larger bonus or more dynamics.samples would steady it."
+            "The crowd leaves an equilibrium because workers judge by a few batches, in which luck can hide effort's "
+            "lead. A larger bonus or more dynamics.samples would steady it."
         )
     return " ".join(sentences)
 
