@@ -74,6 +74,7 @@ def test_every_command_in_the_manual_has_the_flags_that_it_is_given():
     assert unknown == []
 
 
+@pytest.mark.skipif(not COMMANDS["run"].params[0].help, reason="an old Typer loses arguments' help under a new Click")
 def test_the_generated_pages_are_current():
     stale = [name for name, page in write_reference.pages().items() if text(f"reference/{name}") != page]
     assert stale == [], "Run make docs."

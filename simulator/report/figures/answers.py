@@ -39,7 +39,7 @@ def calibration(result: Result, ax: Axes | None = None) -> Any:
 
     ax.set(xlim=(-0.1, 1.1), ylim=(-0.1, 1.05), title="Do the answers' probabilities come true?")
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axis.set_major_formatter(PercentFormatter(1))
     return ax
 
 

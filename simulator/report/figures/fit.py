@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from simulator.errors import require
 from simulator.report.figures.rendering import Drawing
@@ -51,7 +51,8 @@ def accuracy(result: Result, ax: Axes | None = None) -> Any:
     ax.set(xlabel="labels a task", ylabel="answers that are right", title="What more labels buy")
     ax.set_xticks(table["copies"])
     ax.set_ylim(top=1.01)
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10]))  # A tick at 97.5% would be shown as 98%.
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
     legend(ax)
     return ax
 
