@@ -80,6 +80,11 @@ class Game:
         return np.array([not strategy.is_mix for strategy in self.strategies.values()])
 
     @property
+    def default_gold_cost(self) -> float:
+        """An expert's answer to one task is guessed to cost ten times the dearest worker's effort."""
+        return 10 * max(group.cost for group in self.groups)
+
+    @property
     def playable(self) -> list[str]:
         """The strategies that the dynamics can contain."""
         fixed = [group.plays for group in self.groups]

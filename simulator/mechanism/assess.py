@@ -66,9 +66,10 @@ class Mechanism:
         return self.orientation.needs_gold or any(reference.needs_gold for reference in self.references)
 
     @property
-    def clipped(self) -> bool:
-        """Whether scores can fall far below 0. A scenario that names no threshold then gets one of 0."""
-        return self.score.clipped or self.reference.audits
+    def default_threshold(self) -> float | None:
+        """The threshold of a scenario that names none. It is 0 where scores can fall far below that."""
+        can_fall_far = self.score.clipped or self.reference.audits
+        return 0.0 if can_fall_far else None
 
     def too_large(self, labels: int, workers: int, classes: int) -> str | None:
         """Say why a batch of this size would not fit in memory, or return None if it would."""

@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from simulator.arrays import Bools, Ints, totals
+from simulator.arrays import Bools, Floats, Ints, ratio, tally, totals
 from simulator.mechanism.contract import FEW_LABELS
 from simulator.mechanism.scores import SCORES
 from simulator.payroll.cautions import fallback_words
@@ -111,11 +111,11 @@ class _StatementWriter:
             return []
         missed, matched = self.matches[worker].T  # each [K]
         met = missed + matched
-        rates = np.where(met > 0, matched / np.maximum(met, 1), 1.0)
+        rates = ratio(matched, met, otherwise=1.0)
         if not np.isclose(rates.mean(), self.scoring.raw_scores[worker]):
             return []  # Some label's references disagreed with each other, so whole counts cannot tell the story.
         lines = [
-            f"  Where the reference was {self.class_names[kind]}, you matched {matched[kind]:,} of {met[kind]:,}."
+            f"  Where the reference was {self.class_names[kind]}, you matched {matched[kind]:,.0f} of {met[kind]:,.0f}."
             for kind in np.flatnonzero(met)
         ]
         if not met.all():
@@ -180,13 +180,13 @@ class _StatementWriter:
         return lines
 
 
-def _matches_by_reference(scoring: Scoring) -> Ints:
+def _matches_by_reference(scoring: Scoring) -> Floats:
     """Count each worker's scored labels by their reference, and by whether they missed or matched it: [W, K, 2]."""
     labels = scoring.crowd.labels
     is_counted = scoring.is_scored & (scoring.reference >= 0)
-    cell = (labels.worker * labels.classes + scoring.reference) * 2 + (labels.value == scoring.reference)
-    counts = np.bincount(cell[is_counted], minlength=labels.workers * labels.classes * 2)
-    return counts.reshape(labels.workers, labels.classes, 2)
+    reference = scoring.reference[is_counted]
+    is_match = labels.value[is_counted] == reference
+    return tally((labels.workers, labels.classes, 2), labels.worker[is_counted], reference, is_match.astype(int))
 
 
 def _by_worker(is_chosen: Bools, labels: Labels) -> list[Ints]:

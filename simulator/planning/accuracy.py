@@ -24,7 +24,7 @@ _TASKS_PER_FORECAST = 20_000  # independent answers on this many tasks have a st
 _FEWEST_BATCHES = 6  # the interval comes from the spread between batches, so it needs several
 _MOST_BATCHES = 40
 _LARGE_BATCH = 10_000  # tasks, past which the answers hardly improve
-_TASKS_PER_FEATURE = 100  # a machine with many features goes on improving for longer
+TASKS_PER_FEATURE = 100  # a machine with many features goes on improving for longer
 _FEWEST_WORKERS = 200  # are kept when a crowd is scaled down, so that rounding hardly changes its mix of groups
 
 # The advice to a user with little gold. At a typical accuracy, this much gold settles it to about five points.
@@ -117,7 +117,7 @@ def has_features(game: Game) -> bool:
 
 def _resized(game: Game) -> Game:
     """The game with no more tasks than matter, about the same load on each worker, and enough workers for a task."""
-    enough_tasks = max(_LARGE_BATCH, _TASKS_PER_FEATURE * game.world.source.features)
+    enough_tasks = max(_LARGE_BATCH, TASKS_PER_FEATURE * game.world.source.features)
     tasks = min(game.world.tasks, enough_tasks + game.world.redundancy.common)
 
     least_scale = min(_FEWEST_WORKERS / game.worker_count, 1)

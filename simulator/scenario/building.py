@@ -89,7 +89,7 @@ def contract_from(
 
 def _threshold(chosen: MechanismSettings, mechanism: Mechanism, classes: int) -> float | None:
     if chosen.threshold is None:
-        return 0.0 if mechanism.clipped else None
+        return mechanism.default_threshold
     if chosen.threshold != "guess":
         return chosen.threshold
     guess = score_of_guessing(mechanism, classes)

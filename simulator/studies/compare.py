@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 # Spot checks are measured at these shares of gold and interpolated between. Each share costs a simulation, and the
 # small ones lie closer together because sensitivity changes fastest there.
 _GOLD_SHARES = (0.01, 0.03, 0.1, 0.25, 0.5, 1.0)
-_EXPERT_TO_WORKER = 10  # a guess, which `design` makes too, at how much dearer an expert's answer is than effort
 
 _Yardstick = dict[float, float | None]  # the sensitivity of spot checks, by their share of gold
 
@@ -79,7 +78,7 @@ def compare(
 
 def _checked_gold_cost(gold_cost: float | None, game: Game) -> float:
     if gold_cost is None:
-        return _EXPERT_TO_WORKER * max(group.cost for group in game.groups)
+        return game.default_gold_cost
     require(
         isinstance(gold_cost, Real) and 0 <= gold_cost <= LARGEST_AMOUNT,
         f"{option('gold_cost')} must be a number from 0 to {LARGEST_AMOUNT:g}, not {gold_cost!r}. "

@@ -9,7 +9,7 @@ from simulator.planning.design.presets import (
     usable_in_a_real_job,
     with_copies_for_any_preset,
 )
-from simulator.planning.design.terms import DEFAULT_MAX_LABELS, Goal, Terms, default_gold_cost
+from simulator.planning.design.terms import DEFAULT_MAX_LABELS, Goal, Terms
 from simulator.runner import Progress, Runner
 from simulator.scenario.private_costs import require_known_costs
 from simulator.scenario.scenario import ScenarioSource, load
@@ -48,7 +48,7 @@ def design(
     require_known_costs(scenario.game, "design")
     runner = Runner(jobs, progress)
     goal = Goal(accuracy, unique, waves)
-    price_of_gold = default_gold_cost(scenario) if gold_cost is None else gold_cost
+    price_of_gold = scenario.game.default_gold_cost if gold_cost is None else gold_cost
     terms = Terms(price_of_gold, fee, wage, seconds, max_labels, currency)
     terms.require_enough_workers(scenario)
 

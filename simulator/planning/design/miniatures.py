@@ -7,16 +7,14 @@ A miniature keeps both, and has fewer workers and tasks.
 import numpy as np
 
 from simulator.market.game import Game
-from simulator.planning.accuracy import has_features
+from simulator.planning.accuracy import TASKS_PER_FEATURE, has_features
 from simulator.planning.design.presets import checks_against_truth_alone
 from simulator.planning.design.setups import Setup
 from simulator.planning.design.workforces import FEWEST_WORKERS
 from simulator.scenario.scenario import Scenario
 
-# A miniature keeps at least this many labels, so that the error rates estimated from it are steady. A machine needs
-# this many tasks for each feature to learn about as well as in the whole batch. Both are judgements.
+# A miniature keeps at least this many labels, so that the error rates estimated from it are steady. It is a judgement.
 _FEWEST_LABELS = 5_000
-_TASKS_PER_FEATURE = 100
 # Among this many tasks for each gold one, a worker's number of checks has nine tenths of its variance in a large batch.
 _TASKS_PER_SPOT_CHECK = 10
 
@@ -54,7 +52,7 @@ def _scale(setup: Setup) -> float:
     labels = setup.redundancy.label_count(_tasks_that_matter(setup), setup.workers)
     share_of_tasks = _FEWEST_LABELS / labels
     if has_features(game) and not checks_against_truth_alone(game):
-        share_of_tasks = max(share_of_tasks, _TASKS_PER_FEATURE * game.world.source.features / setup.tasks)
+        share_of_tasks = max(share_of_tasks, TASKS_PER_FEATURE * game.world.source.features / setup.tasks)
     share_of_workers = max(FEWEST_WORKERS, setup.coverage.copies) / setup.workers
     return float(min(max(share_of_workers, share_of_tasks ** (1 / _power(game))), 1.0))
 

@@ -81,7 +81,7 @@ class Pricing:
     def linear(self, setup: Setup) -> Plan | None:
         """Roughly the least that buys effort with no threshold or cap of the plan's choosing."""
         raw = self._raw_scores(setup, _ROUGH)
-        return self._cheapest(setup, raw, [(_default_threshold(raw), None)], MEASURED)
+        return self._cheapest(setup, raw, [(raw.game.mechanism.default_threshold, None)], MEASURED)
 
     def afresh(self, plan: Plan, seed: int) -> Plan:
         """The same plan, simulated under its own contract on other random numbers. Single workers' scores are kept."""
@@ -91,7 +91,7 @@ class Pricing:
     def strongest_rival(self, setup: Setup) -> str:
         """The deviation whose score may come nearest to effort's, or beat it by most."""
         raw = self._raw_scores(setup, _ROUGH)
-        effort = under_terms(raw, _default_threshold(raw), None)
+        effort = under_terms(raw, raw.game.mechanism.default_threshold, None)
         highest_lead = effort.measurement.lead + effort.critical * effort.measurement.lead_se  # [group, S]
         lead_by_strategy = np.where(effort.deviations, highest_lead, -np.inf).max(axis=0)
         rival = int(lead_by_strategy.argmax())
@@ -160,7 +160,7 @@ def _is_clearly_cheaper(plan: Plan, other: Plan) -> bool:
 
 
 def _uncapped_contracts(raw: Check) -> list[ThresholdAndCap]:
-    thresholds = [_default_threshold(raw)]
+    thresholds = [raw.game.mechanism.default_threshold]
     guess = score_of_guessing(raw.game.mechanism, raw.game.world.classes)
     if guess is not None:
         thresholds.append(_announced(guess))
@@ -182,10 +182,6 @@ def _along_the_gap(raw: Check, steps: tuple[float, ...]) -> list[float]:
     careless = scores[takes_no_effort].max()
     gap = scores[:, game.names.index("effort")].min() - careless
     return [_announced(careless + step * gap) for step in steps] if gap > 0 else []
-
-
-def _default_threshold(raw: Check) -> float | None:
-    return 0.0 if raw.game.mechanism.clipped else None
 
 
 def _announced(score: float) -> float:

@@ -94,11 +94,6 @@ class Terms:
         return self.wage * self.seconds / _SECONDS_PER_HOUR
 
 
-def default_gold_cost(scenario: Scenario) -> float:
-    """An expert's answer is guessed to cost ten times the dearest worker's effort."""
-    return 10 * max(group.cost for group in scenario.settings.workers)
-
-
 def rounded_up(amount: float) -> float:
     """Round up to an amount that a worker can be told, and that is never below 0."""
     if amount <= 1e-12:
