@@ -171,7 +171,8 @@ def Settings(visit: Visit, view: View, verdict: words.Verdict | str, move: Calla
             MenuControl(control, view.values[key], partial(move, key))
             continue
         if isinstance(verdict, words.Verdict):
-            control = shown_controls[key] = reaching(key, control, verdict.critical_cost, verdict.least_bonus)
+            control = reaching(key, control, verdict.critical_cost, verdict.least_bonus)
+            shown_controls[key] = control  # A slider that has grown never shrinks again.
         SliderControl(control, view.values[key], partial(move, key))
     label = "Download the last settings that worked" if view.problem else "Download settings"
     with solara.Div(classes=["buttons"]):

@@ -136,14 +136,18 @@ def _strays(facts: Facts) -> Bools:
     """
     beliefs = facts.view.beliefs
     is_rare = beliefs.prior < _STRAY_SHARE_OF_EVEN / facts.classes
-    is_stray = np.zeros((len(facts.per_worker), facts.classes), dtype=bool)
-    if is_rare.any():
-        in_fold = is_rare & (np.diagonal(beliefs.pairs.joint, axis1=1, axis2=2) <= _ZERO_COVARIANCE)
-        in_fold[(~in_fold).sum(axis=1) < 2] = False
-        fold_of_worker = np.zeros(len(is_stray), dtype=int)
-        fold_of_worker[facts.worker] = facts.fold
-        is_stray = in_fold[fold_of_worker]
-    return is_stray
+    workers = len(facts.per_worker)
+    if not is_rare.any():
+        return np.zeros((workers, facts.classes), dtype=bool)
+
+    share_of_pairs_agreeing = np.diagonal(beliefs.pairs.joint, axis1=1, axis2=2)  # [F, K]
+    is_stray = is_rare & (share_of_pairs_agreeing <= _ZERO_COVARIANCE)
+    classes_kept = (~is_stray).sum(axis=1)  # [F]
+    is_stray[classes_kept < 2] = False
+
+    fold_of_worker = np.zeros(workers, dtype=int)
+    fold_of_worker[facts.worker] = facts.fold
+    return np.asarray(is_stray[fold_of_worker])
 
 
 def _peer_truth(facts: Facts) -> Floats:

@@ -117,8 +117,11 @@ def _read_differently(matches: Matches) -> str | None:
 
 
 def _has_a_column_in(origin: str, crowd: Crowd) -> bool:
+    """Whether the files still have a column that a ledger's record of an origin names, in quotes."""
     columns = {column for account in crowd.accounts for column in account.columns}
-    return any(quoted([column]) in f"'{origin}" for column in columns)
+    # A spreadsheet may have dropped the opening quote of the first name, and a second one does no harm.
+    with_opening_quote = f"'{origin}"
+    return any(quoted([column]) in with_opening_quote for column in columns)
 
 
 def _plain(origin: str) -> str:

@@ -49,9 +49,10 @@ def _pay(plan: Plan) -> list[str]:
 
 def _checks(plan: Plan) -> list[str]:
     reference = plan.scenario.game.mechanism.reference
-    sentences = [f"We check your answers against {reference.description}."]
     if reference is REFERENCES["gold"] or reference is REFERENCES["shared_gold"]:
         sentences = ["Some of your tasks are hidden checks, whose right answers we know."]
+    else:
+        sentences = [f"We check your answers against {reference.description}."]
     if reference.audits:
         sentences.append(
             "Your answers can affect the model's guesses and which tasks the experts get. "

@@ -164,7 +164,8 @@ class Search:
         if setup.preset not in self.preset_faults:
             if not setup.is_possible or not setup.is_accurate:
                 return False
-            fault = self.preset_faults[setup.preset] = self._fault_at_best(setup.preset)
+            fault = self._fault_at_best(setup.preset)
+            self.preset_faults[setup.preset] = fault
             if fault is not None:
                 self.faults[setup] = fault
                 if (plan := self.pricing.rough(setup)) is not None:

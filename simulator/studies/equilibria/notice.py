@@ -32,8 +32,13 @@ def notice_of_long_search(scenario: Scenario, exhaustive: bool, jobs: int) -> st
 
 def _duration(seconds: float) -> str:
     """To one significant figure, since the estimate deserves no more."""
-    amount, unit = (seconds / _HOUR, "hours") if seconds > 2 * _HOUR else (seconds / _MINUTE, "minutes")
-    return f"{float(f'{amount:.1g}'):,.0f} {unit}"
+    if seconds > 2 * _HOUR:
+        return f"{_to_one_figure(seconds / _HOUR):,.0f} hours"
+    return f"{_to_one_figure(seconds / _MINUTE):,.0f} minutes"
+
+
+def _to_one_figure(amount: float) -> float:
+    return float(f"{amount:.1g}")
 
 
 def _smaller_settings(scenario: Scenario) -> list[str]:
